@@ -6,11 +6,14 @@ import { type SignalConfig, signalSchema } from './gateway/config/schema.ts';
 import type { Learner } from './learn/learner.ts';
 import { signalSpace } from './model/inputs.ts';
 import * as operators from './pipeline/operators.ts';
+import type { Format } from './signal/kinds.ts';
 import type { SignalSpec } from './signal/spec.ts';
 
 export interface CompactOptions {
   /** The signal whose features the learner saw. The model then takes raw samples. */
   signal?: SignalConfig;
+  /** With 2 the model is packed tightly, and only newer devices read it. By default that of the signal, or 1. */
+  format?: Format;
   seed?: number;
 }
 
@@ -18,8 +21,15 @@ export interface CompactOptions {
  * The bytes of a model that fits the budget, for `loadModel`. The learner is left as it was. Throws a `CompactionError`
  * when it knows fewer than two classes (one is enough with `reject`), or when nothing fits.
  */
-export function compact(learner: Learner, budget: Budget = {}, { signal, seed }: CompactOptions = {}): Uint8Array {
-  return compactIn(learner, budget, { space: signal && signalSpace(specOf(signal)), seed });
+export function compact(
+  learner: Learner,
+  budget: Budget = {},
+  { signal, format = budget.format, seed }: CompactOptions = {},
+): Uint8Array {
+  const spaces = signal && [signal, { format, ...signal }].map((each) => signalSpace(specOf(each)));
+  // The format may be given here alone, for a learner that saw the features of either bank.
+  const space = spaces?.find(({ names }) => names.length === learner.features.length) ?? spaces?.[0];
+  return compactIn(learner, { ...budget, format }, { space, seed });
 }
 
 /** The names of the features that `extractFeatures` computes, for `createLearner`. */

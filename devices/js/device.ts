@@ -3,6 +3,7 @@ import type { Model, Values } from '../../src/model/model.ts';
 import { decode, encode } from '../../src/protocol/encoding.ts';
 import type { ErrorMessage, QuietShares } from '../../src/protocol/messages.ts';
 import { type Payloads, topicOf } from '../../src/protocol/topics.ts';
+import { FORMATS } from '../../src/signal/kinds.ts';
 import { checkLabel, checkTime, readRow } from './arguments.ts';
 import { createInput, type Fate, type Input } from './inputs.ts';
 import { type Link, openLink } from './link.ts';
@@ -175,6 +176,7 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
     const { profile, sensor, personal } = this.#settings;
     this.#report('up/hello', {
       profile,
+      formats: FORMATS,
       ...(sensor && { channels: [...sensor.channels] }),
       ...(personal && { personal }),
     });

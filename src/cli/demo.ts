@@ -19,7 +19,11 @@ interface Options {
   lan?: boolean;
 }
 
-const RELEASES = { profiles: { default: { features: 16, maxBytes: 1024 } }, releases: { intervalSeconds: 3 } };
+const RELEASES = {
+  format: 2 as const,
+  profiles: { default: { features: 16, maxBytes: 1024 } },
+  releases: { intervalSeconds: 3 },
+};
 /** Short windows, so that a phone answers within about a second of a gesture. */
 const PHONE_SIGNAL = { rate: 50, window: 64, hop: 16, channels: ['ax', 'ay', 'az', 'gx', 'gy', 'gz'] };
 
@@ -59,7 +63,7 @@ async function perform(cast: Cast, stop: Promise<void>, opensLan = false): Promi
     {
       title: cast.title,
       subjects,
-      bankSize: featureNames(signal).length,
+      bankSize: featureNames({ ...signal, format: RELEASES.format }).length,
       broker,
       task,
       dashboard: gateway.dashboard as string,

@@ -19,15 +19,26 @@ export const inspectCommand: Command = new Command('inspect')
     await writeOutput([`${lines.map(printable).join('\n')}\n`]);
   });
 
-function toJson({ bytes, release, classes, columns, signal, features, mixture, rejection }: Model): string {
+function toJson({ format, bytes, release, classes, columns, signal, features, mixture, rejection }: Model): string {
   return JSON.stringify(
-    { bytes: bytes.length, release, classes, columns, signal: signal ?? null, features, ...mixture, ...rejection },
+    {
+      format,
+      bytes: bytes.length,
+      release,
+      classes,
+      columns,
+      signal: signal ?? null,
+      features,
+      ...mixture,
+      ...rejection,
+    },
     null,
     2,
   );
 }
 
 export function describeModel({
+  format,
   bytes,
   release,
   classes,
@@ -43,6 +54,7 @@ export function describeModel({
       : `task ${release.task}, profile ${release.audience.replace('/', ', device ')}`;
   return [
     `Size      ${bytes.length} bytes`,
+    `Format    ${format}`,
     `Release   ${release.number} (${origin})`,
     `Classes   ${classes.join(', ')}`,
     ...(rejection ? [`Unknown   ${describeRejection(rejection)}`] : []),

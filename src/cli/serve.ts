@@ -5,6 +5,7 @@ import { readConfigFile, resolveConfig, validate } from '../gateway/config/confi
 import type { GatewayConfig } from '../gateway/config/schema.ts';
 import { startGateway } from '../gateway/gateway.ts';
 import { brokerSchema, httpSchema, lanSchema, natsSchema } from '../gateway/network/schema.ts';
+import { readStoredPlans } from '../gateway/state/open.ts';
 import { wholeNumber } from './options.ts';
 
 interface ServeOptions {
@@ -19,13 +20,9 @@ interface ServeOptions {
 }
 
 const DEFAULT_FILE = 'whittle.yaml';
-const BUILT_IN: GatewayConfig = {
-  tasks: {
-    har: {
-      signal: { rate: 50, window: 128, hop: 64, channels: ['ax', 'ay', 'az', 'gx', 'gy', 'gz'] },
-      profiles: { default: { features: 16, maxBytes: 1024 } },
-    },
-  },
+const BUILT_IN_TASK = {
+  signal: { rate: 50, window: 128, hop: 64, channels: ['ax', 'ay', 'az', 'gx', 'gy', 'gz'] },
+  profiles: { default: { features: 16, maxBytes: 1024 } },
 };
 
 export const serveCommand: Command = new Command('serve')
@@ -42,7 +39,7 @@ export const serveCommand: Command = new Command('serve')
 
 async function serve({ config, state, mqttPort, httpPort, broker, nats, lan, lanPort }: ServeOptions): Promise<void> {
   const file = config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
-  const settings = resolveConfig(file ? await readConfigFile(file) : BUILT_IN, file);
+  const settings = resolveConfig(file ? await readConfigFile(file) : await builtInConfig(state, nats), file);
   settings.mqtt.port = mqttPort ?? settings.mqtt.port;
   settings.http = validate(httpSchema, { ...settings.http, ...(httpPort !== undefined && { port: httpPort }) }, 'http');
   if (broker !== undefined) settings.broker = validate(brokerSchema, broker, '--broker');
@@ -62,4 +59,11 @@ async function serve({ config, state, mqttPort, httpPort, broker, nats, lan, lan
   // The link holds the token, so it goes to a person and never to a log.
   if (process.stdout.isTTY) console.log(`Dashboard: ${gateway.dashboard}`);
   await gateway.closed;
+}
+
+/** A state folder keeps the format that it began with. A cluster's state is elsewhere, and may have begun with format 1. */
+async function builtInConfig(state: string, nats: string | undefined): Promise<GatewayConfig> {
+  const before = (await readStoredPlans(state)).find(({ name }) => name === 'har');
+  const isNew = before === undefined && nats === undefined;
+  return { tasks: { har: { ...BUILT_IN_TASK, format: isNew ? 2 : before?.format } } };
 }

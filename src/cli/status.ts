@@ -18,7 +18,19 @@ export const statusCommand: Command = withOperatorFlags(new Command('status'))
   });
 
 function describeTask(name: string, status: StatusMessage): string[] {
-  const { accepted, rejected, duplicates, gaps, shed, pending, classes, devices, profiles, drift } = status;
+  const {
+    accepted,
+    rejected,
+    duplicates,
+    gaps,
+    shed,
+    pending,
+    classes,
+    devices,
+    profiles,
+    drift,
+    warnings = [],
+  } = status;
   const troubles = { refused: rejected, repeated: duplicates, missing: gaps, shed, pending };
   const alarms = drift.errors.alarms + drift.inputs.alarms;
   return [
@@ -27,6 +39,7 @@ function describeTask(name: string, status: StatusMessage): string[] {
     `  Examples  ${listCounts(classes).join(', ') || 'none yet: label some samples'}`,
     `  Devices   ${[`${figure(devices.online)} online`, ...listCounts({ behind: devices.behind })].join(', ')}`,
     ...(alarms > 0 ? [`  Drift     ${counted(alarms, 'alarm')}`] : []),
+    ...warnings.map(({ message }) => `  Warning   ${message}`),
     ...Object.entries(profiles).flatMap(([profile, each]) => describeProfile(profile, each)),
   ];
 }
@@ -41,6 +54,7 @@ function describeProfile(name: string, status: ProfileStatus): string[] {
   const basis = unvalidated.length > 0 ? ', partly on its training examples' : '';
   const lines = [
     release && `Release   ${release}: ${size}${typeof score === 'number' ? `, scoring ${percent(score)}${basis}` : ''}`,
+    status.newDeviceScore !== undefined && `Expect    ${percent(status.newDeviceScore)} on a new device`,
     canary && `Canary    ${canary.release}: ${canary.reason}`,
     waiting && `Waiting   ${waiting}`,
     paused && `Paused    ${paused}`,

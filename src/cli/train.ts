@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { checkBudget } from '../compact/budget.ts';
-import { compact } from '../compact/compact.ts';
+import { builderFor } from '../compact/compact.ts';
 import { spendingOf } from '../compact/costs.ts';
+import { percent } from '../evaluate/wording.ts';
 import { encodeLearner } from '../gateway/state/learner-file.ts';
 import { createLearner } from '../learn/create.ts';
-import { CLASSES_MAX, type Learner } from '../learn/learner.ts';
-import { decodeModel } from '../model/format.ts';
+import { CLASSES_MAX, type Example, type Learner } from '../learn/learner.ts';
+import { encodeModel } from '../model/format.ts';
 import { loadModel } from '../model/model.ts';
 import { printable, quote, quoteAll } from '../recordings/errors.ts';
 import { describeModel } from './inspect.ts';
@@ -47,48 +48,66 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
   const budget = { ...training.budget, reject: flags.reject, minConfidence: flags.minConfidence };
   checkBudget(budget, space);
   const learner = createLearner({ ...settings, features: space.names, seed, fitting: 'outside' });
-  const counts = await withProgress('Learning', (report) => learnAll(learner, training, report));
+  const { counts, copies } = await withProgress('Learning', (report) => learnAll(learner, training, report));
   if (counts.size !== 1 || flags.reject === undefined) checkClasses(counts, paths[0]);
 
-  const bytes = await withProgress('Whittling', (onProgress) => compact(learner, budget, { space, seed, onProgress }));
+  const { model, newDeviceScore, disputed } = await withProgress('Whittling', (onProgress) => {
+    const builder = builderFor(learner, { space, seed });
+    return { ...builder.compactorFor(budget).select(onProgress), disputed: builder.disputed };
+  });
+  if (disputed.length > 0) warn(printable(describeDisputed(disputed)));
+  const bytes = encodeModel(model);
   await saveFile(flags.out, bytes);
   if (flags.saveLearner) {
     await saveFile(flags.saveLearner, encodeLearner({ signal: space.bank?.spec ?? null, learner: learner.snapshot() }));
   }
 
   const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
-  const spending = budget.costs && spendingOf(decodeModel(bytes).inputs, budget.costs);
+  const spending = budget.costs && spendingOf(model.inputs, budget.costs);
   const lines = [
     `Learned   ${total} ${space.bank ? 'windows' : 'rows'} of ${space.names.length} features`,
+    ...(copies > 0 ? [`Varied    ${copies} copies of those, turned, scaled and cut a little differently`] : []),
+    ...(newDeviceScore === undefined
+      ? []
+      : [
+          `Expect    ${percent(newDeviceScore)} mean recall, as on whole ${flags.group ? 'groups' : 'files'} that were held out`,
+        ]),
     ...(spending ? [`Cost      ${spending.total}, for ${spending.used.join('; ') || 'nothing'}`] : []),
     ...describeModel(loadModel(bytes)),
   ];
   await writeOutput([`${lines.map(printable).join('\n')}\n`]);
 }
 
-/** Gives the number of examples of each class. */
+/** Gives the number of recorded examples of each class, and that of all copies. */
 async function learnAll(
   learner: Learner,
   training: Training,
   report: (share: number) => void,
-): Promise<Map<string, number>> {
+): Promise<{ counts: Map<string, number>; copies: number }> {
   const counts = new Map<string, number>();
-  let incomplete = 0;
+  let [incomplete, copies] = [0, 0];
   for await (const examples of training.examples) {
     for (const { values, label, ...origin } of examples) {
-      counts.set(label, (counts.get(label) ?? 0) + 1);
+      if (origin.isCopy) copies++;
+      else counts.set(label, (counts.get(label) ?? 0) + 1);
       if (counts.size > CLASSES_MAX) {
         throw new Error(
           `there are over ${CLASSES_MAX} classes, such as ${quote(label)}. Is --label a column of classes?`,
         );
       }
       learner.learn(values, label, origin);
-      if (values.includes(Number.NaN)) incomplete++;
+      if (!origin.isCopy && values.includes(Number.NaN)) incomplete++;
     }
     report(training.shareRead());
   }
   if (incomplete > 0) warn(`values are missing in ${incomplete} of the examples, which are learned from the rest`);
-  return counts;
+  return { counts, copies };
+}
+
+function describeDisputed(disputed: readonly Example[]): string {
+  const places = [...new Set(disputed.map(({ label, device }) => `${label} in ${device}`))];
+  const count = new Set(disputed.map(({ id }) => id)).size;
+  return `${count} examples look like another class than their label, and are left out. Check ${quoteAll(places)}`;
 }
 
 function checkClasses(counts: Map<string, number>, path: string): void {

@@ -7,13 +7,15 @@ import type { Costs } from '../compact/costs.ts';
 import { LEARNER_KINDS, type LearnerKind } from '../learn/create.ts';
 import type { Example } from '../learn/learner.ts';
 import { MIXING_FORMS } from '../learn/mixture/settings.ts';
+import { createRandom } from '../learn/random.ts';
 import { METRICS } from '../learn/settings.ts';
 import { allColumnsOf, type FeatureSpace, matchColumns } from '../model/inputs.ts';
 import { type Curriculum, curriculumOf, type WrittenSettings } from '../pipeline/curriculum.ts';
 import { readExamples } from '../pipeline/examples.ts';
 import { quote, quoteAll } from '../recordings/errors.ts';
 import { openRecordings, type ReadOptions } from '../recordings/open.ts';
-import { WINDOW_MAX, WINDOW_MIN } from '../signal/spec.ts';
+import type { Format } from '../signal/kinds.ts';
+import { formatOfSignal, ORIENTATIONS, type Orientation, WINDOW_MAX, WINDOW_MIN } from '../signal/spec.ts';
 import { readMatrices } from './matrices.ts';
 import { commaList, nonNegativeNumber, positiveNumber, wholeNumber } from './options.ts';
 import { type ReadingFlags, toReadOptions, withReadingFlags } from './reading-flags.ts';
@@ -31,6 +33,9 @@ export interface TrainingFlags extends ReadingFlags, WrittenSettings {
   bands?: number[];
   envelopeBands?: number[];
   lags?: number[];
+  orientation?: Orientation;
+  copies: boolean;
+  format?: Format;
   features?: number;
   maxBytes?: number;
   channels?: string[];
@@ -72,7 +77,19 @@ export function withTrainingFlags(command: Command): Command {
     .option('--bands <edges>', 'the edges of the spectral bands, in Hz', commaList(nonNegativeNumber))
     .option('--envelope-bands <edges>', "the edges of the envelope's bands, in Hz", commaList(nonNegativeNumber))
     .option('--lags <samples>', 'the lags of the autocorrelation', commaList(wholeNumber(1)))
+    .addOption(
+      new Option(
+        '--orientation <mounting>',
+        'whether three-axis sensors are always mounted alike (default: fixed)',
+      ).choices(ORIENTATIONS),
+    )
+    .option('--no-copies', 'learn no slightly turned and scaled copies of the windows')
     .optionsGroup('Budget (default: 16 features):')
+    .option(
+      '--format <version>',
+      'the model format: 2 holds more, and needs a newer runtime (default: 1)',
+      wholeNumber(1, 2),
+    )
     .option('--features <count>', 'the most features', wholeNumber(1))
     .option('--max-bytes <count>', 'the most bytes', wholeNumber(1))
     .option('--channels <names>', 'the channels or columns that the model may read; * is a wildcard', commaList(String))
@@ -107,7 +124,7 @@ export function withTrainingFlags(command: Command): Command {
 }
 
 export async function openTraining(paths: string[], flags: TrainingFlags): Promise<Training> {
-  const { label, labelFrom, ignore, keep, seed } = flags;
+  const { label, labelFrom, ignore, keep, seed, format, orientation } = flags;
   if (label === undefined && !labelFrom) {
     throw new Error('say where the classes are: --label COLUMN, or --label-from file or folder');
   }
@@ -125,8 +142,22 @@ export async function openTraining(paths: string[], flags: TrainingFlags): Promi
 
   const data = await openRecordings(paths, options);
   const { signal, columns, shareRead } = data;
-  const { space, settings } = curriculumOf(signal ? { signal } : { names: [...columns] }, settingsOf(flags));
-  return { space, settings, budget: budgetOf(flags, space), seed, examples: readExamples(data, space), shareRead };
+  const { space, settings } = curriculumOf(
+    signal
+      ? { signal: { ...signal, ...(format && { format }), ...(orientation && { orientation }) } }
+      : { names: [...columns] },
+    settingsOf(flags),
+  );
+  // A mixture keeps a few of its examples as they are, and compares each with every other.
+  const random = flags.copies && settings.kind === 'sparse' ? createRandom(seed, 'copies') : undefined;
+  return {
+    space,
+    settings,
+    budget: budgetOf(flags, space),
+    seed,
+    examples: readExamples(data, space, random),
+    shareRead,
+  };
 }
 
 function settingsOf(flags: TrainingFlags): WrittenSettings {
@@ -142,9 +173,10 @@ function signalOf({
   bands,
   envelopeBands,
   lags,
+  orientation,
 }: TrainingFlags): ReadOptions['signal'] {
   if (rate === undefined) {
-    if (wanted ?? step ?? bands ?? envelopeBands ?? lags)
+    if (wanted ?? step ?? bands ?? envelopeBands ?? lags ?? orientation)
       throw new Error('windows need --rate: the samples in a second');
     return undefined;
   }
@@ -158,7 +190,7 @@ function signalOf({
 }
 
 function budgetOf(
-  { features, maxBytes, channels: wanted, within, cost: costs, maxCost }: TrainingFlags,
+  { features, maxBytes, channels: wanted, within, cost: costs, maxCost, format, orientation }: TrainingFlags,
   space: FeatureSpace,
 ): Budget {
   const columns = allColumnsOf(space);
@@ -168,7 +200,15 @@ function budgetOf(
       throw new Error(`--channels: nothing matches ${quote(pattern)} among ${quoteAll(columns)}`);
     return matches;
   });
-  const budget = { features, maxBytes, channels, within, costs, maxCost };
+  const budget = {
+    features,
+    maxBytes,
+    channels,
+    within,
+    costs,
+    maxCost,
+    ...(formatOfSignal({ format, orientation }) > 1 && { format: 2 as const }),
+  };
   checkBudget(budget, space);
   return budget;
 }

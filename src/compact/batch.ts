@@ -1,9 +1,10 @@
 import { type Contests, Lvq } from '../kernel/lvq.ts';
 import { type Descent, matrixCountOf, type Parameters, type Scaling, type Shape, SLOPE } from '../kernel/parameters.ts';
-import { combineRows, loadTable, selectColumns, type Table } from '../kernel/table.ts';
+import { combineRows, loadTable, rowAddress, selectColumns, type Table } from '../kernel/table.ts';
 import { Workspace } from '../kernel/workspace.ts';
+import { measureClassScaling } from '../learn/class-scaling.ts';
+import { type Moments, measureMeans, measureScatter, momentsOf } from '../learn/moments.ts';
 import { below, type Random } from '../learn/random.ts';
-import { measureScaling } from '../learn/scaling.ts';
 import { concatenate, placePrototypes, randomMatrix, repeat } from '../learn/start.ts';
 
 /** Examples that are ready for many fits. Its WebAssembly memory is freed with it. */
@@ -14,7 +15,13 @@ export interface Batch {
   table: Table;
   /** The examples come from several devices, so the model is likely to meet a new one. */
   isFleet: boolean;
+  /** How many recorded examples each class's vectors stand for. */
+  sizes: readonly number[];
+  /** Once they have been asked for, or inherited from a learner. */
+  moments?: Moments;
 }
+
+type BatchOptions = Partial<Pick<Batch, 'scaling' | 'isFleet' | 'sizes'>> & { workspace?: Workspace };
 
 /** A classifier on some of a batch's features. */
 export interface Fit {
@@ -28,27 +35,38 @@ export interface Schedule {
   sparsity: number;
 }
 
-const RATES = { prototypeRate: 0.02, matrixRate: 0.015 };
+const RATES = { prototypeRate: 0.04, matrixRate: 0.015 };
 /** Well above the rounding of a covariance summed in float32, so that a Gram matrix is positive definite. */
-const NOISE_MIN = 0.001;
+const NOISE_MIN = 0.005;
 /** However many examples a fleet has sent, a new device differs from them. */
-const FLEET_NOISE_MIN = 0.03;
+const FLEET_NOISE_MIN = 0.08;
+const NOISE_MAX = 0.7;
 const NOISE_FEATURES = 16;
-/** Steps have a set length, so a handful of examples needs about as many of them as a few hundred do. */
-const EPOCH_STEPS_MIN = 256;
+/** Steps have a set length, so a handful of examples needs about as many of them as a few hundred do, and very many need no more than some thousands. */
+const EPOCH_STEPS = { min: 256, max: 6000 };
 
 /** Takes the raw vectors of two or more classes. */
-export function createBatch(vectors: readonly Float32Array[][], isFleet = false): Batch {
-  const scaling = measureScaling(vectors);
-  return { vectors, scaling, table: loadTable(new Workspace(), vectors, scaling), isFleet };
+export function createBatch(vectors: readonly Float32Array[][], options: BatchOptions = {}): Batch {
+  const { scaling = measureClassScaling(vectors), isFleet = false, workspace = new Workspace() } = options;
+  const sizes = options.sizes ?? vectors.map(({ length }) => length);
+  return { vectors, scaling, table: loadTable(workspace, vectors, scaling), isFleet, sizes };
+}
+
+export function momentsIn(batch: Batch): Moments {
+  if (!batch.moments) {
+    const means = measureMeans(batch.vectors, batch.scaling);
+    batch.moments = momentsOf(means, measureScatter(batch.vectors, batch.scaling, means));
+  }
+  return batch.moments;
 }
 
 /**
  * The variance of the noise that a fit assumes on every standardised feature. The more features there are for each
  * example, the more it takes to keep Ω from fitting accidents.
  */
-export function noiseOf({ table, isFleet }: Batch, featureCount: number): number {
-  return (isFleet ? FLEET_NOISE_MIN : NOISE_MIN) + (NOISE_FEATURES + featureCount) / table.rowCount;
+export function noiseOf({ sizes, isFleet }: Batch, featureCount: number): number {
+  const exampleCount = sizes.reduce((sum, size) => sum + size);
+  return (isFleet ? FLEET_NOISE_MIN : NOISE_MIN) + Math.min(NOISE_MAX, (NOISE_FEATURES + featureCount) / exampleCount);
 }
 
 export function descentOf(batch: Batch, featureCount: number, sparsity: number): Descent {
@@ -58,7 +76,9 @@ export function descentOf(batch: Batch, featureCount: number, sparsity: number):
 /** Prototypes at the class means, and the same random Ω everywhere. */
 export function startFit({ vectors, scaling }: Batch, features: number[], shape: Shape, random: Random): Fit {
   const { rank, metric, prototypesPerClass } = shape;
-  const prototypes = concatenate(vectors.map((members) => placePrototypes(members, prototypesPerClass, scaling)));
+  const prototypes = concatenate(
+    vectors.map((members) => placePrototypes(members, prototypesPerClass, scaling, features)),
+  );
   return {
     features,
     parameters: {
@@ -67,7 +87,7 @@ export function startFit({ vectors, scaling }: Batch, features: number[], shape:
       prototypesPerClass,
       featureCount: features.length,
       classCount: vectors.length,
-      prototypes: pickColumns(prototypes, scaling.gains.length, features),
+      prototypes,
       matrices: repeat(randomMatrix(rank, features.length, random), matrixCountOf(shape, vectors.length)),
     },
   };
@@ -100,18 +120,16 @@ export function contestsOf(batch: Batch, fit: Fit): Contests {
 /** For each prototype, the means of some features over the examples of its class that are nearest to it, if any are. */
 export function cellMeans(batch: Batch, fit: Fit, features: readonly number[]): (Float32Array | undefined)[] {
   const { owns } = contestsOf(batch, fit);
-  const sizes = new Array<number>(fit.parameters.classCount * fit.parameters.prototypesPerClass).fill(0);
-  for (const own of owns) sizes[own]++;
+  const { classCount, prototypesPerClass } = fit.parameters;
   return batch.table.workspace.scoped(() => {
     const table = selectColumns(batch.table, features);
-    return sizes.map((size, prototype) =>
-      size > 0
-        ? combineRows(
-            table,
-            owns.map((own) => (own === prototype ? 1 / size : 0)),
-          )
-        : undefined,
-    );
+    return Array.from({ length: classCount * prototypesPerClass }, (_, prototype) => {
+      const { first, count } = table.classes[Math.floor(prototype / prototypesPerClass)];
+      const isMember = owns.subarray(first, first + count).map((own) => Number(own === prototype));
+      const size = isMember.reduce((sum, each) => sum + each, 0);
+      const rows = { ...table, rows: rowAddress(table, first), rowCount: count };
+      return size > 0 ? combineRows(rows, isMember).map((sum) => sum / size) : undefined;
+    });
   });
 }
 
@@ -126,6 +144,13 @@ export function keepColumns({ features, parameters }: Fit, columns: readonly num
       matrices: pickColumns(parameters.matrices, features.length, columns),
     },
   };
+}
+
+export function inTaskOrder(fit: Fit): Fit {
+  return keepColumns(
+    fit,
+    [...fit.features.keys()].sort((a, b) => fit.features[a] - fit.features[b]),
+  );
 }
 
 /** The squared length of each column, across all Ω. */
@@ -156,7 +181,7 @@ function withKernel<T>({ table }: Batch, fit: Fit, descent: Descent, work: (lvq:
 
 /** Classes take turns, because a release is judged by the mean of their recalls. */
 function drawEpoch({ classes, rowCount }: Table, random: Random): Uint32Array {
-  const order = new Uint32Array(Math.max(rowCount, EPOCH_STEPS_MIN));
+  const order = new Uint32Array(Math.min(Math.max(rowCount, EPOCH_STEPS.min), EPOCH_STEPS.max));
   for (let turn = 0; turn < order.length; turn++) {
     const { first, count } = classes[turn % classes.length];
     order[turn] = first + below(random, count);

@@ -1,13 +1,15 @@
 import { closest } from 'fastest-levenshtein';
-import { matrixCountOf, type Shape } from '../kernel/parameters.ts';
 import { budgetedBytes, type CompactModel, MODEL_BYTES_MAX } from '../model/format.ts';
 import { allColumnsOf, columnsOf, type FeatureSpace, featureCountOf } from '../model/inputs.ts';
-import { FEATURES_MAX, MATRICES_MAX } from '../model/projection.ts';
+import { FEATURES_MAX } from '../model/projection.ts';
+import { firstFormatOf } from '../signal/bank.ts';
+import { FORMATS, type Format } from '../signal/kinds.ts';
+import { formatOfSignal } from '../signal/spec.ts';
 import { type Costs, checkCosts, spendingOf } from './costs.ts';
 
 /** What a class of devices can afford. Without `features`, `maxBytes` and `within` that is 16 features. */
 export interface Budget {
-  /** The most features that a model may use. */
+  /** The most features that a model may use. One that adds nothing is left out. */
   features?: number;
   /** The most bytes that it may take. On its own it means as many features as are useful and fit. */
   maxBytes?: number;
@@ -22,6 +24,10 @@ export interface Budget {
   reject?: number;
   /** Answer `unknown` for ambiguous input: whatever would get less confidence than this. */
   minConfidence?: number;
+  /** The newest model format that the devices read. By default that of the signal, or 1. */
+  format?: Format;
+  /** Leave room within `maxBytes` for a personal release. */
+  personal?: boolean;
 }
 
 /** No model can be made from these examples within this budget. */
@@ -29,19 +35,29 @@ export class CompactionError extends Error {
   override readonly name = 'CompactionError';
 }
 
-/** The size of a model, before it has any values. */
-export interface Plan extends Shape {
-  featureCount: number;
-}
+/** The examples would make a model, but every one is too large. */
+export class OverBudgetError extends CompactionError {}
 
 export const DEFAULT_FEATURES = 16;
 
-/** With a single row, each class is only a slab, and one shared Ω does better. */
-const LOCAL_RANK_MIN = 2;
-/** Below this many features a shared Ω gives up rows sooner than another feature. */
-const FEATURES_BEFORE_RANK = 4;
+/** The default of WHITTLE_FEATURES_MAX in the runtimes that read up to each format. */
+const RUNTIME_FEATURES_MAX: Record<Format, number> = { 1: 32, 2: 64 };
+/** About what a model takes beside its features. */
+const FRAME_BYTES = 320;
+const DEVICE_NAME_BYTES = 24;
 
-const KEYS = ['features', 'maxBytes', 'channels', 'within', 'costs', 'maxCost', 'reject', 'minConfidence'];
+const KEYS = [
+  'features',
+  'maxBytes',
+  'channels',
+  'within',
+  'costs',
+  'maxCost',
+  'reject',
+  'minConfidence',
+  'format',
+  'personal',
+];
 const SHARE_RANGES = { reject: [0.000001, 0.5], minConfidence: [0, 1] };
 
 export function checkBudget(budget: Budget, space: FeatureSpace): void {
@@ -58,6 +74,9 @@ export function checkBudget(budget: Budget, space: FeatureSpace): void {
     if (value !== undefined && !(typeof value === 'number' && value >= min && value <= max)) {
       throw new RangeError(`${key} must be a share from ${min} to ${max}, not ${value}`);
     }
+  }
+  if (budget.format !== undefined && !FORMATS.includes(budget.format)) {
+    throw new RangeError(`format must be ${FORMATS.join(' or ')}, not ${budget.format}`);
   }
   const columns = allColumnsOf(space);
   const stranger = budget.channels?.find((name) => !columns.includes(name));
@@ -80,6 +99,28 @@ export function featuresMaxOf({ features, maxBytes, within }: Budget): number {
   return Math.min(features ?? ((maxBytes ?? within) === undefined ? DEFAULT_FEATURES : FEATURES_MAX), FEATURES_MAX);
 }
 
+/**
+ * Bytes alone buy no more features than the C runtime for that format takes by default, unless they pay for more even at
+ * 14 bytes and four rows for each class: devices under so large a budget have always needed a higher limit.
+ */
+export function featuresWantedOf(budget: Budget, format: Format, classCount: number): number {
+  const { features, maxBytes } = budget;
+  if (features !== undefined || maxBytes === undefined) return featuresMaxOf(budget);
+  const affordable = Math.floor((maxBytes - FRAME_BYTES) / (14 + 4 * classCount));
+  return Math.min(FEATURES_MAX, Math.max(RUNTIME_FEATURES_MAX[format], affordable));
+}
+
+export function formatOf({ format }: Budget, { bank }: FeatureSpace): Format {
+  return format ?? formatOfSignal(bank?.spec ?? {});
+}
+
+/** What a personal release adds to its profile's: a device's name, and a prototype for each class. */
+export function reservedBytes({ format, classes, classifier }: CompactModel, { personal }: Budget): number {
+  if (!personal || classifier.kind !== 'projection') return 0;
+  const coordinateBytes = format === 1 ? 2 : 1;
+  return DEVICE_NAME_BYTES + classes.length * (2 + coordinateBytes * classifier.rank);
+}
+
 export function bytesMaxOf({ maxBytes = MODEL_BYTES_MAX }: Budget): number {
   return Math.min(maxBytes, MODEL_BYTES_MAX);
 }
@@ -97,42 +138,10 @@ export function fitsBudget(model: CompactModel, budget: Budget): boolean {
   );
 }
 
-/** The features that can be computed from the budget's channels. */
-export function allowedFeatures(space: FeatureSpace, { channels }: Budget): number[] {
-  const all = [...space.names.keys()];
-  if (!channels) return all;
-  return all.filter((feature) => columnsOf(space, feature).every((name) => channels.includes(name)));
-}
-
-/** Every plan worth trying, best first: lower the rank, share Ω, keep one prototype a class, then drop features. */
-export function plansFor(shape: Shape, classCount: number, featureCount: number, budget: Budget): Plan[] {
-  let plan: Plan = { ...shape, featureCount: Math.min(featureCount, featuresMaxOf(budget)) };
-  const plans: Plan[] = [];
-  const add = (change: Partial<Plan>): void => {
-    plan = { ...plan, ...change };
-    plan.rank = Math.min(plan.rank, plan.featureCount);
-    if (matrixCountOf(plan, classCount) <= MATRICES_MAX) plans.push(plan);
-  };
-  const dropFeatures = (floor: number): void => {
-    while (plan.featureCount > floor) add({ featureCount: Math.max(floor, Math.floor(0.95 * plan.featureCount)) });
-  };
-  const lowerRank = (floor: number): void => {
-    while (plan.rank > floor) add({ rank: plan.rank - 1 });
-  };
-
-  add({});
-  // Features that nobody asked for by number go first.
-  if (budget.features === undefined) dropFeatures(DEFAULT_FEATURES);
-  for (const metric of ['class', 'global'] as const) {
-    if (matrixCountOf({ ...plan, metric }, classCount) >= matrixCountOf(plan, classCount)) continue;
-    lowerRank(LOCAL_RANK_MIN);
-    add({ metric, rank: shape.rank });
-  }
-  // The means of C classes span C − 1 directions.
-  lowerRank(Math.min(classCount - 1, FEATURES_BEFORE_RANK));
-  while (plan.prototypesPerClass > 1) add({ prototypesPerClass: plan.prototypesPerClass - 1 });
-  dropFeatures(FEATURES_BEFORE_RANK);
-  lowerRank(LOCAL_RANK_MIN);
-  dropFeatures(1);
-  return plans;
+/** The features that the budget's format holds, and that can be computed from its channels. */
+export function allowedFeatures(space: FeatureSpace, budget: Budget): number[] {
+  const [{ bank }, { channels }, format] = [space, budget, formatOf(budget, space)];
+  return [...space.names.keys()]
+    .filter((feature) => !bank || firstFormatOf(bank, bank.features[feature]) <= format)
+    .filter((feature) => !channels || columnsOf(space, feature).every((name) => channels.includes(name)));
 }

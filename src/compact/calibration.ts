@@ -20,6 +20,7 @@ export const RAW_TABLE: Uint8Array = confidenceTable(confidenceAt);
 const PRIOR = 1;
 const NEWTON_STEPS = 50;
 const STEP_MAX = 0.5;
+const STEP_MIN = 1e-6;
 const LEARNER_EXAMPLES_MAX = 1000;
 
 export function calibrated({ bias, slope }: Calibration, confidence: number): number {
@@ -27,9 +28,11 @@ export function calibrated({ bias, slope }: Calibration, confidence: number): nu
   return confidence > 0 ? logistic(bias + slope * logOdds(confidence)) : 0;
 }
 
-export function calibratedTable(outcomes: readonly Outcome[]): Uint8Array {
+/** By Laplace's rule of succession, n examples of a class that were all right promise no more than (n + 1) / (n + 2). */
+export function calibratedTable(outcomes: readonly Outcome[], examplesPerClass: number): Uint8Array {
   const calibration = fitCalibration(outcomes);
-  return confidenceTable((margin) => calibrated(calibration, confidenceAt(margin)));
+  const most = (examplesPerClass + 1) / (examplesPerClass + 2);
+  return confidenceTable((margin) => Math.min(most, calibrated(calibration, confidenceAt(margin))));
 }
 
 /** For the learner's own predictions, from examples that it has not been taught. */
@@ -69,6 +72,7 @@ export function fitCalibration(outcomes: readonly Outcome[]): Calibration {
     const damping = Math.min(1, STEP_MAX / Math.hypot(biasStep, slopeStep));
     bias -= damping * biasStep;
     slope -= damping * slopeStep;
+    if (Math.hypot(biasStep, slopeStep) < STEP_MIN) break;
   }
   return { bias, slope };
 }

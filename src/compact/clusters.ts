@@ -3,8 +3,8 @@ import { matrixCountOf, type Shape } from '../kernel/parameters.ts';
 import { combineRows, projectRows, selectColumns, type Table } from '../kernel/table.ts';
 import type { Random } from '../learn/random.ts';
 import { concatenate, randomMatrix, repeat } from '../learn/start.ts';
+import { orthonormal } from '../learn/vectors.ts';
 import { type Batch, cellMeans, type Fit, startFit } from './batch.ts';
-import { orthonormal } from './vectors.ts';
 
 const POWER_ITERATIONS = 12;
 const LLOYD_ITERATIONS = 5;
@@ -16,7 +16,12 @@ export function clusteredFit(batch: Batch, features: number[], shape: Shape, ran
   const matrix = concatenate(axes).map((entry) => entry / Math.sqrt(shape.rank));
   const { parameters } = startFit(batch, features, shape, random);
   const matrices = repeat(matrix, matrixCountOf(shape, vectors.length));
-  const fit = { features, parameters: { ...parameters, matrices } };
+  return withClusters(batch, { features, parameters: { ...parameters, matrices } });
+}
+
+/** Moves each class's prototypes to its k-means under the fit's metric. */
+export function withClusters(batch: Batch, { features, parameters }: Fit): Fit {
+  const fit = { features, parameters: { ...parameters, prototypes: parameters.prototypes.slice() } };
   for (let turn = 0; turn < LLOYD_ITERATIONS; turn++) {
     for (const [prototype, mean] of cellMeans(batch, fit, features).entries()) {
       if (mean) fit.parameters.prototypes.set(mean, prototype * features.length);

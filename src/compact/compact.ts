@@ -2,7 +2,7 @@ import type { Learner } from '../learn/learner.ts';
 import { type Envelope, encodeModel, UNRELEASED } from '../model/format.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import type { Budget } from './budget.ts';
-import { compactorFor } from './choose.ts';
+import { CandidateBuilder } from './candidates.ts';
 
 export { type Budget, CompactionError } from './budget.ts';
 
@@ -20,8 +20,11 @@ export interface CompactOptions {
  * `CompactionError` when it knows fewer than two classes (one is enough with `reject`), or when nothing fits.
  */
 export function compact(learner: Learner, budget: Budget = {}, options: CompactOptions = {}): Uint8Array {
+  return encodeModel(builderFor(learner, options).compactorFor(budget).select(options.onProgress).model);
+}
+
+export function builderFor(learner: Learner, options: CompactOptions): CandidateBuilder {
   const snapshot = learner.snapshot();
   const { space = { names: snapshot.features }, envelope = UNRELEASED, seed = 1 } = options;
-  const compactor = compactorFor({ learner: snapshot, space, budget, envelope, seed }, snapshot.reservoir.classes);
-  return encodeModel(compactor.select(options.onProgress));
+  return new CandidateBuilder({ learner: snapshot, space, envelope, seed });
 }

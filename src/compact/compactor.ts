@@ -1,29 +1,35 @@
+import { matrixCountOf, type Shape } from '../kernel/parameters.ts';
 import type { LearnerSnapshot } from '../learn/learner.ts';
-import { createRandom } from '../learn/random.ts';
-import type { ClassSample } from '../learn/reservoir.ts';
-import { rescale } from '../learn/scaling.ts';
-import { parametersOf, type SparseSnapshot } from '../learn/sparse.ts';
+import { createRandom, type Random } from '../learn/random.ts';
+import { rescale, spaced } from '../learn/scaling.ts';
+import { fixedShapeOf, parametersOf, type SparseSnapshot } from '../learn/sparse-snapshot.ts';
+import { keepClasses } from '../learn/start.ts';
 import { budgetedBytes, type CompactModel, type Envelope } from '../model/format.ts';
 import { type FeatureSpace, selectInputs } from '../model/inputs.ts';
-import type { ProjectionClassifier } from '../model/projection.ts';
-import { type Batch, columnsByRelevance, createBatch, type Fit, keepColumns } from './batch.ts';
+import { MATRICES_MAX, type ProjectionClassifier } from '../model/projection.ts';
+import { type Fit, inTaskOrder, keepColumns } from './batch.ts';
 import {
   allowedFeatures,
   type Budget,
   bytesMaxOf,
   CompactionError,
-  checkBudget,
-  fitsBudget,
-  type Plan,
-  plansFor,
+  DEFAULT_FEATURES,
+  featuresWantedOf,
+  formatOf,
+  OverBudgetError,
+  reservedBytes,
 } from './budget.ts';
 import { Coverage } from './coverage.ts';
-import { type Allowance, economise } from './economise.ts';
-import { isFromFleet, toppedUp } from './fleet.ts';
+import { economise } from './economise.ts';
+import { finishFit } from './finish.ts';
+import { isFromFleet } from './fleet.ts';
 import { blankGuard } from './guard.ts';
+import { type Choices, type Design, ModelSelection } from './model-selection.ts';
 import { blankClassifier } from './quantise.ts';
-import { finishFit } from './rehearse.ts';
-import { searchFit } from './search.ts';
+import { improveFit } from './search.ts';
+import { stages } from './stages.ts';
+import type { TrainingSet } from './training-set.ts';
+import { meanOf } from './validation.ts';
 
 export interface Order<Snapshot extends LearnerSnapshot = LearnerSnapshot> {
   learner: Snapshot;
@@ -33,118 +39,178 @@ export interface Order<Snapshot extends LearnerSnapshot = LearnerSnapshot> {
   seed: number;
 }
 
-/** A model that rejects spends this share of its features on noticing what its classes have in common. */
-const LOOKOUT_SHARE = 0.25;
+export interface Candidate {
+  model: CompactModel;
+  /** The mean per-class recall on devices that were held out whole. Only when three or more have sent every class. */
+  newDeviceScore?: number;
+}
 
-/** Makes compact models of some of a learner's classes, from the examples that it remembers. */
+type Limits = Pick<Choices, 'candidates' | 'countMax' | 'isWhole'>;
+
+/** A model that rejects spends at least this share of its features on noticing what its classes have in common. */
+const COVERAGE_SHARE = 0.25;
+const EXAMPLES_GLANCED = 16;
+
+/** Makes compact models of some of a sparse learner's classes, from the examples that it remembers. */
 export class Compactor {
   readonly #order: Order<SparseSnapshot>;
-  readonly #samples: readonly ClassSample[];
+  readonly #set: TrainingSet;
   readonly #classes: string[];
-  readonly #batch: Batch;
 
-  constructor(order: Order<SparseSnapshot>, classes: readonly ClassSample[]) {
-    const [learned, offered] = [order.learner.features.length, order.space.names.length];
-    if (learned !== offered) throw new RangeError(`the learner has ${learned} features but the task has ${offered}`);
-    checkBudget(order.budget, order.space);
-    if (classes.length < 2) throw new CompactionError('a model needs examples of at least two classes');
+  constructor(order: Order<SparseSnapshot>, set: TrainingSet) {
     this.#order = order;
-    this.#samples = classes;
-    this.#classes = classes.map(({ label }) => label);
-    this.#batch = createBatch(toppedUp(classes, createRandom(order.seed, 'top-up')), classes.some(isFromFleet));
+    this.#set = set;
+    this.#classes = set.classes.map(({ label }) => label);
   }
 
   /** The best model that fits the budget. Throws a `CompactionError` when there is none. */
-  select(onProgress?: (share: number) => void): CompactModel {
-    const { learner, seed } = this.#order;
-    const { candidates, budget } = this.#allowance();
-    const online = keepColumns(this.#onlineFit(), candidates);
-    const frugal = budget.features === undefined && budget.maxBytes !== undefined;
-
-    // Bytes depend on the names of the chosen features, so a plan rests on a guess, and the next on what was chosen.
-    let guess = online;
-    for (const plan of this.#plans(candidates.length, budget)) {
-      const likeliest = columnsByRelevance(guess.parameters).map((column) => guess.features[column]);
-      if (!this.#affords(plan, likeliest.slice(0, plan.featureCount))) continue;
-      const warmStart = this.#suits(online, plan) ? online : undefined;
-      // `within` asks for the fewest features that are accurate enough, which leaves none to spare.
-      const lookouts = budget.reject && budget.within === undefined ? Math.floor(LOOKOUT_SHARE * plan.featureCount) : 0;
-      const narrower = { ...plan, featureCount: plan.featureCount - lookouts };
-      const search = { candidates, plan: narrower, sparsity: learner.settings.sparsity, frugal, warmStart, onProgress };
-      guess = searchFit(this.#batch, search, createRandom(seed, 'select'));
-      if (lookouts > 0) guess = this.#fitOn(this.#widen(guess.features, candidates, lookouts), plan);
-      const model = this.#quantise(guess);
-      if (fitsBudget(model, budget)) return model;
+  select(onProgress?: (share: number) => void): Candidate {
+    const { budget } = this.#order;
+    const random = createRandom(this.#order.seed, 'select');
+    const { candidates, countMax } = this.#allowance(random);
+    // `within` asks for the fewest features that are accurate enough, which leaves none to spare.
+    const covers = Boolean(budget.reject) && budget.within === undefined;
+    const limits = {
+      candidates,
+      countMax: covers ? Math.ceil((1 - COVERAGE_SHARE) * countMax) : countMax,
+      isWhole: false,
+    };
+    let design = this.#design(limits, random, (share) => onProgress?.(0.8 * share));
+    let fit = design && this.#fit(design, limits, random);
+    if (design && fit && covers) {
+      const widened = { candidates: this.#widen(fit, candidates, countMax), countMax, isWhole: true };
+      const wider = this.#design(widened, random);
+      if (wider) [design, fit] = [wider, this.#fit(wider, widened, random)];
     }
-    throw new CompactionError(`no model of ${this.#classes.length} classes fits in ${bytesMaxOf(budget)} bytes`);
+    // The plan rested on a guess at the bytes, which depend on the chosen features and on the values too.
+    while (design && fit) {
+      const candidate = this.#finish(fit, design);
+      if (this.#fits(candidate.model)) {
+        onProgress?.(1);
+        return candidate;
+      }
+      const featureCount: number = fit.features.length - 1;
+      [fit] = featureCount > 0 ? stages(this.#set.batch, fit, { featureCount, sparsity: 0 }, random) : [];
+    }
+    throw new OverBudgetError(`no model of ${this.#classes.length} classes fits in ${bytesMaxOf(budget)} bytes`);
   }
 
   /** The best model on exactly these features, if the budget has room for one. */
-  keep(features: number[]): CompactModel | undefined {
-    const { space, budget } = this.#order;
+  keep(features: number[]): Candidate | undefined {
+    const { space, budget, seed } = this.#order;
     const allowed = new Set(allowedFeatures(space, budget));
-    if (!features.every((feature) => allowed.has(feature))) return undefined;
-    const plans = this.#plans(features.length, budget).filter(({ featureCount }) => featureCount === features.length);
-    const plan = plans.find((each) => this.#affords(each, features));
-    if (!plan) return undefined;
-    const model = this.#quantise(this.#fitOn(features, plan));
-    return fitsBudget(model, budget) ? model : undefined;
+    if (features.length > this.#countMax() || !features.every((feature) => allowed.has(feature))) return undefined;
+    const random = createRandom(seed, 'keep');
+    const limits = { candidates: features, countMax: features.length, isWhole: true };
+    const design = this.#design(limits, random);
+    const candidate = design && this.#finish(this.#fit(design, limits, random), design);
+    return candidate && this.#fits(candidate.model) ? candidate : undefined;
   }
 
-  #fitOn(features: number[], plan: Plan): Fit {
-    const search = { candidates: features, plan: { ...plan, featureCount: features.length }, sparsity: 0 };
-    return searchFit(this.#batch, search, createRandom(this.#order.seed, 'keep'));
+  /** The user's settings give way only if no model at all fits with them. */
+  #design(limits: Limits, random: Random, report?: (share: number) => void): Design | undefined {
+    const fixed = fixedShapeOf(this.#order.learner);
+    const choices = {
+      ...limits,
+      descent: this.#descent(limits.candidates),
+      roomFor: (shape: Shape, features: number[]) => this.#roomFor(shape, features),
+    };
+    const design = new ModelSelection(this.#set, { ...choices, fixed }, random).best(report);
+    if (design || Object.keys(fixed).length === 0) return design;
+    const isHopeless =
+      this.#roomFor({ rank: 1, metric: 'class', prototypesPerClass: 1, ...fixed }, limits.candidates.slice(0, 1)) === 0;
+    return isHopeless ? new ModelSelection(this.#set, { ...choices, fixed: {} }, random).best() : undefined;
   }
 
-  #widen(features: number[], candidates: number[], count: number): number[] {
-    const coverage = new Coverage(this.#batch.vectors, this.#batch.scaling, candidates);
+  #fit({ method, origin }: Design, { candidates }: Limits, random: Random): Fit {
+    const { batch } = this.#set;
+    return origin === 'descent' ? improveFit(batch, method(batch), candidates, random) : method(batch);
+  }
+
+  #widen({ features, parameters }: Fit, candidates: number[], countMax: number): number[] {
+    const { vectors, scaling } = this.#set.batch;
+    const coverage = new Coverage(vectors, scaling, candidates);
     for (const feature of features) coverage.take(feature);
-    for (let added = 0; added < count; added++) coverage.takeBest();
-    return coverage.chosen;
+    const wanted = Math.min(countMax, Math.max(DEFAULT_FEATURES, features.length / (1 - COVERAGE_SHARE)));
+    while (coverage.chosen.length < wanted && coverage.takeBest());
+    return coverage.chosen.slice(0, Math.max(1, this.#roomFor(parameters, coverage.chosen)));
   }
 
-  #allowance(): Allowance {
-    const { learner, space, budget, seed } = this.#order;
-    const batch = this.#batch;
-    const allowed = allowedFeatures(space, budget).filter((feature) => batch.scaling.gains[feature] > 0);
-    if (allowed.length === 0) throw new CompactionError('no feature that the budget allows ever varies');
-    const random = createRandom(seed, 'economise');
-    return economise({ batch, classes: this.#samples, space, shape: learner.settings, random }, allowed, budget);
+  #allowance(random: Random): Omit<Limits, 'isWhole'> {
+    const { learner, space, budget } = this.#order;
+    const { batch, classes } = this.#set;
+    const varying = allowedFeatures(space, budget).filter((feature) => batch.scaling.gains[feature] > 0);
+    if (varying.length === 0) throw new CompactionError('no feature that the budget allows ever varies');
+    // A class that was taught before a feature existed would be told apart by lacking it.
+    const glanced = classes.map(({ examples }) => spaced(examples, EXAMPLES_GLANCED));
+    const known = varying.filter((feature) =>
+      glanced.every((some) => some.some(({ values }) => !Number.isNaN(values[feature]))),
+    );
+    const recallOf = (candidates: number[], countMax: number): number =>
+      1 - (this.#design({ candidates, countMax, isWhole: false }, random)?.error ?? 1);
+    const context = { batch, space, shape: learner.settings, random, recallOf };
+    return economise(context, known.length > 0 ? known : varying, budget, this.#countMax());
   }
 
-  #plans(featureCount: number, budget: Budget): Plan[] {
-    const { rank, metric, prototypesPerClass } = this.#order.learner.settings;
-    return plansFor({ rank, metric, prototypesPerClass }, this.#classes.length, featureCount, budget);
+  #countMax(): number {
+    const { budget, space } = this.#order;
+    return featuresWantedOf(budget, formatOf(budget, space), this.#classes.length);
   }
 
-  /** The learner's own prototypes and Ω, under the batch's scaling. */
-  #onlineFit(): Fit {
+  /** The learner's own prototypes and Ω of descent, if they predict, under the batch's scaling. */
+  #descent(candidates: number[]): Choices['descent'] {
     const { learner } = this.#order;
-    const prototypes = rescale(learner.prototypes, learner.scaling, this.#batch.scaling);
-    return { features: [...learner.features.keys()], parameters: { ...parametersOf(learner), prototypes } };
+    if (learner.mode !== 'descent') return undefined;
+    const prototypes = rescale(learner.prototypes, learner.scaling, this.#set.batch.scaling);
+    const places = this.#classes.map((label) =>
+      learner.reservoir.classes.findIndex((sample) => sample.label === label),
+    );
+    const parameters = keepClasses({ ...parametersOf(learner), prototypes }, places);
+    return {
+      fit: keepColumns({ features: [...learner.features.keys()], parameters }, candidates),
+      sparsity: learner.settings.sparsity,
+    };
   }
 
-  #suits({ parameters }: Fit, plan: Plan): boolean {
-    const sameShape = (['rank', 'metric', 'prototypesPerClass'] as const).every((key) => parameters[key] === plan[key]);
-    // Group lasso may have zeroed every allowed column, and from there no gradient leads anywhere.
-    return sameShape && parameters.classCount === this.#classes.length && parameters.matrices.some(Boolean);
+  #roomFor(shape: Shape, features: number[]): number {
+    const { budget } = this.#order;
+    const classCount = this.#classes.length;
+    if (matrixCountOf(shape, classCount) > MATRICES_MAX) return 0;
+    let [most, fewestTooMany] = [0, features.length + 1];
+    for (let count = features.length; most + 1 < fewestTooMany; count = Math.floor((most + fewestTooMany) / 2)) {
+      const some = features.slice(0, count);
+      const blank = blankClassifier(
+        { ...shape, rank: Math.min(shape.rank, count) },
+        some,
+        this.#set.batch.scaling,
+        classCount,
+      );
+      if (this.#fits(this.#assemble(some, { ...blank, guard: blankGuard(budget, count * classCount) }))) most = count;
+      else fewestTooMany = count;
+    }
+    return most;
   }
 
-  #affords(plan: Plan, features: number[]): boolean {
-    const bytesMax = bytesMaxOf(this.#order.budget);
-    const guard = blankGuard(this.#order.budget, features.length * this.#classes.length);
-    const blank = { ...blankClassifier(plan, features.length, this.#classes.length), guard };
-    return blank.omega.length < bytesMax && budgetedBytes(this.#assemble(features, blank)) <= bytesMax;
+  #fits(model: CompactModel): boolean {
+    const { budget } = this.#order;
+    return budgetedBytes(model) + reservedBytes(model, budget) <= bytesMaxOf(budget);
   }
 
-  #quantise(fit: Fit): CompactModel {
-    const { budget, seed } = this.#order;
-    const rehearsal = { classes: this.#samples, scaling: this.#batch.scaling, budget, seed };
-    return this.#assemble(fit.features, finishFit(fit, rehearsal));
+  #finish(unordered: Fit, design: Design): Candidate {
+    const { budget, space } = this.#order;
+    const fit = inTaskOrder(unordered);
+    const model = this.#assemble(fit.features, finishFit(fit, design, this.#set, budget, formatOf(budget, space)));
+    return { model, ...(this.#set.classes.every(isFromFleet) && { newDeviceScore: meanOf(design.recalls) }) };
   }
 
   #assemble(features: number[], classifier: ProjectionClassifier): CompactModel {
-    const { envelope, space } = this.#order;
-    return { envelope, inputs: selectInputs(space, features), classes: this.#classes, classifier };
+    const { envelope, space, budget } = this.#order;
+    return {
+      format: formatOf(budget, space),
+      envelope,
+      inputs: selectInputs(space, features),
+      classes: this.#classes,
+      classifier,
+    };
   }
 }

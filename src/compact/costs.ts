@@ -8,7 +8,7 @@ import {
   matchColumns,
 } from '../model/inputs.ts';
 import { sourceName } from '../signal/bank.ts';
-import type { FeatureKind } from '../signal/features.ts';
+import type { FeatureKind } from '../signal/kinds.ts';
 
 /**
  * Prices by what they are paid for. A key lists the channels of one sensor, as `gx,gy,gz` or `g*`, and is paid once if
@@ -29,9 +29,9 @@ const COSTS_MAX = 64;
 const FAMILIES = new Map<string, FeatureKind[]>([
   ['spectrum', ['band', 'entropy', 'centroid', 'spectrum']],
   ['envelope', ['envelope']],
-  ['moments', ['skew', 'logKurtosis']],
+  ['moments', ['skew', 'logKurtosis', 'absDeviation']],
   ['differences', ['diffMeanAbs', 'diffSkew']],
-  ['correlations', ['autocorrelation', 'correlation']],
+  ['correlations', ['autocorrelation', 'correlation', 'rotation']],
 ]);
 
 /** Throws for a price that is no price, or that is for something the task does not have. */

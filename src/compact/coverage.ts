@@ -1,7 +1,7 @@
 // Features that tell known classes apart are blind to much else. These are chosen to notice the rest.
 import type { Scaling } from '../kernel/parameters.ts';
 import { spaced, standardScore } from '../learn/scaling.ts';
-import { addScaled, dot } from './vectors.ts';
+import { addScaled, dot } from '../learn/vectors.ts';
 
 const ROWS_MAX = 1024;
 /** Keeps a feature that is constant in one class from outweighing all others. */

@@ -1,49 +1,54 @@
 // Turns the budgets that are in the user's terms, a price or a loss of accuracy, into features to choose from and a count.
 import type { Shape } from '../kernel/parameters.ts';
 import type { Random } from '../learn/random.ts';
-import type { ClassSample } from '../learn/reservoir.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import { type Batch, refit, startFit } from './batch.ts';
-import { type Budget, CompactionError, featuresMaxOf } from './budget.ts';
+import { type Budget, CompactionError } from './budget.ts';
 import { resourcesOf, resourcesUsed, totalPrice } from './costs.ts';
 import { spendRest, switchOff } from './switch-off.ts';
-import { Trial } from './trial.ts';
 
-export interface Workshop {
+interface Context {
   batch: Batch;
-  classes: readonly ClassSample[];
   space: FeatureSpace;
   shape: Shape;
   random: Random;
+  /** The validated mean recall of the best model with up to `countMax` of these features. */
+  recallOf(candidates: number[], countMax: number): number;
 }
 
 export interface Allowance {
   candidates: number[];
-  /** With `within` resolved into `features`. */
-  budget: Budget;
+  countMax: number;
 }
 
-export function economise(workshop: Workshop, allowed: number[], budget: Budget): Allowance {
+/** The search for the fewest features ends when it knows their number within this factor. */
+const COUNT_PRECISION = 1.25;
+
+export function economise(context: Context, allowed: number[], budget: Budget, countMax: number): Allowance {
   const { within, maxCost } = budget;
-  if (within === undefined && maxCost === undefined) return { candidates: allowed, budget };
-  const choices = affordableChoices(workshop, allowed, budget);
+  if (within === undefined && maxCost === undefined) return { candidates: allowed, countMax };
+  const choices = affordableChoices(context, allowed, budget);
   const { value: dearest } = choices.next();
   if (!dearest) throw new CompactionError(`no feature costs as little as ${maxCost}`);
-  if (within === undefined) return { candidates: dearest, budget };
+  if (within === undefined) return { candidates: dearest, countMax };
 
   // First the cheapest resources that are good enough, and then the fewest of their features.
-  const trial = new Trial(workshop.classes, workshop.shape, workshop.random);
-  const recallMin = trial.recallWith(allowed) - within / 100;
+  const { recallOf } = context;
+  const recallMin = recallOf(allowed, allowed.length) - within / 100;
   let candidates = dearest;
-  for (const cheaper of choices) if (trial.recallWith(cheaper) >= recallMin) candidates = cheaper;
-  const smallest = [...trial.sizes(candidates)].findLast(({ recall }) => recall >= recallMin);
-  const features = Math.min(smallest?.featureCount ?? candidates.length, featuresMaxOf(budget));
-  return { candidates, budget: { ...budget, features } };
+  for (const cheaper of choices) if (recallOf(cheaper, cheaper.length) >= recallMin) candidates = cheaper;
+  let [tooFew, enough] = [0, Math.min(countMax, candidates.length)];
+  while (enough > Math.max(tooFew + 1, COUNT_PRECISION * tooFew)) {
+    const count = Math.max(tooFew + 1, Math.floor(Math.sqrt(Math.max(1, tooFew) * enough)));
+    if (recallOf(candidates, count) >= recallMin) enough = count;
+    else tooFew = count;
+  }
+  return { candidates, countMax: enough };
 }
 
 /** Sets of features that stay within `maxCost` even if all are used, from the dearest to the cheapest. */
 function* affordableChoices(
-  { batch, space, shape, random }: Workshop,
+  { batch, space, shape, random }: Context,
   allowed: number[],
   { costs = {}, maxCost = Infinity }: Budget,
 ): Generator<number[], undefined> {

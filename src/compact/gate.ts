@@ -3,20 +3,19 @@
 import type { FittedMixture } from '../dissimilarity/mixture.ts';
 import type { Example } from '../learn/learner.ts';
 import type { DistanceCache } from '../learn/mixture/fit.ts';
-import type { ClassSample } from '../learn/reservoir.ts';
 import type { Calibration } from '../model/decision.ts';
 import { type CompactModel, decodeModel } from '../model/format.ts';
-import { type Budget, CompactionError, fitsBudget } from './budget.ts';
+import type { FeatureSpace } from '../model/inputs.ts';
+import { type Budget, CompactionError, fitsBudget, OverBudgetError } from './budget.ts';
 import { calibrateLearner } from './calibration.ts';
-import { type AnyCompactor, compactorFor } from './choose.ts';
-import type { Order } from './compactor.ts';
+import { type AnyCompactor, CandidateBuilder } from './candidates.ts';
+import type { Candidate, Order } from './compactor.ts';
 import { spendingOf } from './costs.ts';
-import { type Grade, grade, locateFeatures } from './grade.ts';
+import { type Grade, grade, locateFeatures, type ValidationSet, validationSetOf } from './grade.ts';
 import { guardsAsAsked } from './guard.ts';
 import { whyGuardsBetter, withNovelty } from './guard-gate.ts';
 import { absorbGuesses } from './guesses.ts';
 import { absorbPartial, isAllPartial } from './partial.ts';
-import { screen } from './screen.ts';
 
 export interface Job extends Order {
   heldOut: Example[];
@@ -37,18 +36,21 @@ export interface Verdict {
   /** The mean per-class recall of the candidate and of the current release, where there is one to score. */
   score: number | null;
   currentScore: number | null;
+  /** What a device that has taught nothing can expect of the candidate. Only with three or more that have. */
+  newDeviceScore?: number;
   /** Classes that have no held-out examples yet, and were scored on those that they were trained on. */
   unvalidated: string[];
   /** Examples that were left out as mislabelled. */
   disputed?: number;
+  /** There is no candidate, since none fits the budget's bytes. */
+  isOverBudget?: boolean;
   /** For a median or relational learner, which is fitted here and nowhere else. */
   fitted?: FittedMixture;
   /** For the learner's own predictions. */
   calibration?: Calibration;
 }
 
-interface Contender extends Grade {
-  model: CompactModel;
+interface Contender extends Grade, Candidate {
   features: number[];
   /** Most classes were scored on the examples that they were trained on. */
   isUntested: boolean;
@@ -86,18 +88,19 @@ export function weigh(given: Job, cache?: DistanceCache): Verdict {
     return { release: null, reason, score: null, currentScore: null, unvalidated: [] };
   }
 
-  const { classes, heldOut, disputed } = isNovelty
-    ? { classes: members, heldOut: job.heldOut, disputed: 0 }
-    : screen(job.learner, members, job.heldOut, job.seed);
-  const { enter, unvalidated } = prepareExam({ ...job, heldOut }, classes);
-  const incumbent = enter(current);
+  const builder = new CandidateBuilder({ ...job, classes: members, cache });
+  const { classes } = builder;
+  const validationSet = validationSetOf(classes, builder.heldOut);
+  const { unvalidated } = validationSet;
+  const enter: Enter = (entrant) => entrant && contenderOf(entrant, job.space, validationSet);
+  const incumbent = current ? enter({ model: current }) : undefined;
   const currentScore = incumbent ? scoreOf(incumbent) : null;
   // Features that were chosen for another purpose are not worth keeping.
   const isAlike = current && guardsAsAsked(current, job.budget) && isNovelty === (current.classes.length === 1);
   let candidate: Contender;
   let fitted: FittedMixture | undefined;
   try {
-    const compactor = compactorFor(job, classes, cache);
+    const compactor = builder.compactorFor(job.budget);
     const hasPartialClass = classes.some(isAllPartial);
     // The learner has never seen such a class, and cannot predict from it.
     if ('full' in compactor && job.learner.kind !== 'mixture' && !hasPartialClass) fitted = compactor.full();
@@ -106,7 +109,15 @@ export function weigh(given: Job, cache?: DistanceCache): Verdict {
     candidate = kept ?? nominate(compactor, isAlike ? incumbent : undefined, enter, job.budget);
   } catch (error) {
     if (!(error instanceof CompactionError)) throw error;
-    return { release: null, reason: error.message, score: null, currentScore, unvalidated, fitted };
+    return {
+      release: null,
+      reason: error.message,
+      score: null,
+      currentScore,
+      unvalidated,
+      fitted,
+      isOverBudget: error instanceof OverBudgetError,
+    };
   }
 
   const labels = classes.map(({ label }) => label);
@@ -115,7 +126,8 @@ export function weigh(given: Job, cache?: DistanceCache): Verdict {
   const release = reason ? candidate.model : null;
   const calibration = isNovelty ? undefined : calibrateLearner(given.learner, given.heldOut, fitted);
   const score = scoreOf(candidate);
-  return { release, reason: reason ?? 'no real gain', score, currentScore, unvalidated, disputed, fitted, calibration };
+  const facts = { unvalidated, disputed: builder.disputed.length, newDeviceScore: candidate.newDeviceScore };
+  return { release, reason: reason ?? 'no real gain', score, currentScore, ...facts, fitted, calibration };
 }
 
 /** A model of one class can only go wrong by raising an alarm. */
@@ -133,6 +145,7 @@ function whyDue(current: CompactModel | null, labels: string[], budget: Budget):
   if (added.length > 0) return `new ${added.length > 1 ? 'classes' : 'class'}: ${added.join(', ')}`;
   if (current.classes.length > labels.length) return 'a class is gone';
   if (!guardsAsAsked(current, budget)) return 'the reject settings changed';
+  if (current.format !== (budget.format ?? current.format)) return `the devices read format ${budget.format}`;
   return fitsBudget(current, budget) ? undefined : 'the last release is over budget';
 }
 
@@ -157,20 +170,17 @@ function isLeaner(challenger: Contender, holder: Contender, { within, costs = {}
   return saving > 0 || (saving === 0 && challenger.features.length <= LEANER_SHARE * holder.features.length);
 }
 
-type Enter = (model: CompactModel | null | undefined) => Contender | undefined;
+type Enter = (candidate: Candidate | undefined) => Contender | undefined;
 
-function prepareExam({ heldOut, space }: Job, classes: ClassSample[]): { enter: Enter; unvalidated: string[] } {
-  const held = classes.map(({ label }) => heldOut.filter((example) => example.label === label));
-  const exam = classes.map(({ examples }, index) => (held[index].length > 0 ? held[index] : examples));
-  const unvalidated = classes.filter((_, index) => held[index].length === 0).map(({ label }) => label);
-  const isUntested = unvalidated.length > classes.length / 2;
-  return {
-    unvalidated,
-    enter(model) {
-      const features = model && locateFeatures(model, space);
-      return features ? { model, features, isUntested, ...grade(model, features, exam) } : undefined;
-    },
-  };
+/** Undefined when the task no longer has the model's features. */
+function contenderOf(
+  candidate: Candidate,
+  space: FeatureSpace,
+  { examples, unvalidated }: ValidationSet,
+): Contender | undefined {
+  const features = locateFeatures(candidate.model, space);
+  const isUntested = unvalidated.length > examples.length / 2;
+  return features && { ...candidate, features, isUntested, ...grade(candidate.model, features, examples) };
 }
 
 /** A fresh selection if it pays for the change, or else a refit on the features that devices already compute. */
@@ -183,5 +193,8 @@ function nominate(compactor: AnyCompactor, incumbent: Contender | undefined, ent
   // Features that were chosen without a class may tell it apart on its first examples, and on no others.
   if (fresh.model.classes.some((label) => !incumbent.model.classes.includes(label))) return fresh;
   const steady = enter(compactor.keep(incumbent.features));
-  return !steady || beats(fresh, steady, FEATURE_CHANGE_GAIN) ? fresh : steady;
+  // Only the fresh selection was validated together with its choice of features.
+  return !steady || beats(fresh, steady, FEATURE_CHANGE_GAIN)
+    ? fresh
+    : { ...steady, newDeviceScore: fresh.newDeviceScore };
 }

@@ -1,4 +1,5 @@
 import type { Example } from '../learn/learner.ts';
+import type { ClassSample } from '../learn/reservoir.ts';
 import type { CompactModel } from '../model/format.ts';
 import { type FeatureSpace, featureNames, selectInputs } from '../model/inputs.ts';
 import { nearestClass } from '../model/model.ts';
@@ -13,6 +14,22 @@ export interface Grade {
   /** How many examples a guard finds unfamiliar, and their mean anomaly, with each counted up to 1. Recall ignores both. */
   alarms: number;
   anomaly: number;
+}
+
+/** What a running task's models are scored on. */
+export interface ValidationSet {
+  /** By class. */
+  examples: Example[][];
+  /** The classes that have nothing held out yet, and stand in it with the examples that they were trained on. */
+  unvalidated: string[];
+}
+
+export function validationSetOf(classes: readonly ClassSample[], heldOut: readonly Example[]): ValidationSet {
+  const held = classes.map(({ label }) => heldOut.filter((example) => example.label === label));
+  return {
+    examples: classes.map(({ examples }, at) => (held[at].length > 0 ? held[at] : examples)),
+    unvalidated: classes.filter((_, at) => held[at].length === 0).map(({ label }) => label),
+  };
 }
 
 /** Where a model's features are among the task's, or undefined if the task no longer measures them the same way. */

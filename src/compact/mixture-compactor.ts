@@ -8,9 +8,9 @@ import { ModelError } from '../model/fields.ts';
 import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';
 import { selectInputs } from '../model/inputs.ts';
 import { classify } from '../model/model.ts';
-import { allowedFeatures, CompactionError, checkBudget, fitsBudget } from './budget.ts';
+import { allowedFeatures, CompactionError, fitsBudget, formatOf } from './budget.ts';
 import { calibratedTable, RAW_TABLE } from './calibration.ts';
-import type { Order } from './compactor.ts';
+import type { Candidate, Order } from './compactor.ts';
 import { grade, locateFeatures } from './grade.ts';
 import { packMixture, survivorsOf, type Width } from './pack-mixture.ts';
 
@@ -40,8 +40,6 @@ export class MixtureCompactor {
   #full: Mixture | undefined;
 
   constructor(order: Order<MixtureSnapshot>, classes: readonly ClassSample[], cache: DistanceCache) {
-    checkBudget(order.budget, order.space);
-    if (classes.length < 2) throw new CompactionError('a model needs examples of at least two classes');
     if (order.budget.reject || order.budget.minConfidence) {
       throw new CompactionError('"reject" and "minConfidence" are for the sparse learner alone');
     }
@@ -60,20 +58,21 @@ export class MixtureCompactor {
   }
 
   /** The best model that fits the budget. Throws a `CompactionError` when there is none. */
-  select(onProgress?: (share: number) => void): CompactModel {
+  select(onProgress?: (share: number) => void): Candidate {
     const { space, budget } = this.#order;
     if (budget.within !== undefined) throw new CompactionError('"within" is a budget for the sparse learner alone');
     this.full(onProgress);
     const model = this.#shrink(allowedFeatures(space, budget));
-    if (model) return model;
+    if (model) return { model };
     throw new CompactionError(
       `no mixture of ${this.#classes.length} classes fits the budget: allow more, or compare smaller parts`,
     );
   }
 
   /** The best model that reads no other features than these, if the budget has room for one. */
-  keep(features: number[]): CompactModel | undefined {
-    return this.#shrink(features);
+  keep(features: number[]): Candidate | undefined {
+    const model = this.#shrink(features);
+    return model && { model };
   }
 
   /** Gives up one thing at a time, whichever costs least, until the model fits. */
@@ -102,7 +101,13 @@ export class MixtureCompactor {
       const answer = classify(model, own);
       return { confidence: answer.confidence, right: answer.label === label };
     });
-    return { ...model, classifier: { ...model.classifier, confidence: calibratedTable(outcomes) } };
+    return {
+      ...model,
+      classifier: {
+        ...model.classifier,
+        confidence: calibratedTable(outcomes, outcomes.length / this.#classes.length),
+      },
+    };
   }
 
   #attempt(limits: Limits, mixture = this.#fit(limits)): Attempt {
@@ -114,12 +119,14 @@ export class MixtureCompactor {
   }
 
   #pack(mixture: Mixture, width: Width): { model?: CompactModel; loss: number } {
-    const { envelope, space } = this.#order;
+    const { envelope, space, budget } = this.#order;
     const { features, classifier } = packMixture(mixture, width, RAW_TABLE);
     try {
       const inputs = selectInputs(space, features);
       // Through its bytes, so that it is judged with the rounding that a device will see.
-      const model = decodeModel(encodeModel({ envelope, inputs, classes: this.#classes, classifier }));
+      const model = decodeModel(
+        encodeModel({ format: formatOf(budget, space), envelope, inputs, classes: this.#classes, classifier }),
+      );
       return { model, loss: grade(model, features, this.#judges).loss };
     } catch (error) {
       // It is beyond what the format holds, and has to shrink like any that is over its budget.

@@ -3,15 +3,15 @@ import type { Scaling } from '../kernel/parameters.ts';
 import { assignFolds, splitFold } from '../learn/folds.ts';
 import type { Example } from '../learn/learner.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
+import { inOrder } from '../learn/revision.ts';
 import { measureScaling, standardScore } from '../learn/scaling.ts';
 import { confidenceTable } from '../model/decision.ts';
-import type { CompactModel } from '../model/format.ts';
 import type { Guard } from '../model/guard.ts';
 import { columnsOf, selectInputs } from '../model/inputs.ts';
 import { distancesOf, type ProjectionClassifier, quantiseFeatures } from '../model/projection.ts';
-import type { FeatureKind } from '../signal/features.ts';
-import { allowedFeatures, CompactionError, checkBudget, featuresMaxOf, fitsBudget } from './budget.ts';
-import type { Order } from './compactor.ts';
+import type { FeatureKind } from '../signal/kinds.ts';
+import { allowedFeatures, CompactionError, featuresMaxOf, fitsBudget, formatOf } from './budget.ts';
+import type { Candidate, Order } from './compactor.ts';
 import { spendingOf } from './costs.ts';
 import { Coverage } from './coverage.ts';
 import { blankGuard, radiusFor } from './guard.ts';
@@ -39,24 +39,23 @@ export class NoveltyCompactor {
   readonly #scaling: Scaling;
 
   constructor(order: Order, { label, examples, seen }: ClassSample) {
-    checkBudget(order.budget, order.space);
     if (seen < NOVELTY_EXAMPLES_MIN) {
       throw new CompactionError(`a model of one class needs ${NOVELTY_EXAMPLES_MIN} examples, and has ${seen}`);
     }
     this.#order = order;
     this.#label = label;
-    this.#examples = examples.toSorted((a, b) => a.id - b.id);
+    this.#examples = inOrder(examples);
     const { offsets, gains } = measureScaling([examples.map(({ values }) => values)]);
     const constantGain = (offset: number): number => 1 / (CONSTANT_DEVIATION * Math.max(Math.abs(offset), 1)) || 0;
     this.#scaling = { offsets, gains: gains.map((gain, feature) => gain || constantGain(offsets[feature])) };
   }
 
   /** The model with the most features that fits the budget. Throws a `CompactionError` when there is none. */
-  select(): CompactModel {
+  select(): Candidate {
     const { ranked, countMin } = this.#rank();
     for (let count = ranked.length; count >= countMin; count--) {
-      const model = this.keep(ranked.slice(0, count).sort((a, b) => a - b));
-      if (model) return model;
+      const candidate = this.keep(ranked.slice(0, count).sort((a, b) => a - b));
+      if (candidate) return candidate;
     }
     throw new CompactionError(
       'no model of one class that reads every channel fits the budget: allow more, or name channels',
@@ -64,11 +63,18 @@ export class NoveltyCompactor {
   }
 
   /** The model on exactly these features, if the budget has room for it. */
-  keep(features: number[]): CompactModel | undefined {
+  keep(features: number[]): Candidate | undefined {
     const { envelope, space, budget } = this.#order;
     const guard = blankGuard(budget, 0) as Guard;
-    const frame = { envelope, inputs: selectInputs(space, features), classes: [this.#label] };
-    const blank = blankClassifier(shapeOf(features), features.length, 1);
+    const allowed = new Set(allowedFeatures(space, budget));
+    if (!features.every((feature) => allowed.has(feature))) return undefined;
+    const frame = {
+      format: formatOf(budget, space),
+      envelope,
+      inputs: selectInputs(space, features),
+      classes: [this.#label],
+    };
+    const blank = blankClassifier(shapeOf(features), features, this.#scaling, 1);
     if (!fitsBudget({ ...frame, classifier: { ...blank, guard } }, budget)) return undefined;
 
     const whitened = this.#whiten(this.#examples, features);
@@ -80,7 +86,7 @@ export class NoveltyCompactor {
       confidence: confidenceTable(() => 1),
       guard: { ...guard, radius: radiusFor(distances, budget.reject as number) },
     };
-    return { ...frame, classifier };
+    return { model: { ...frame, classifier } };
   }
 
   /** Features in the order of their worth. The first `countMin` cover every channel. */
@@ -143,7 +149,7 @@ export class NoveltyCompactor {
       prototypes: Float32Array.from(centre),
       matrices: Float32Array.from(inverseRoot(features.length, covariance).flat()),
     };
-    return quantise({ features, parameters }, this.#scaling);
+    return quantise({ features, parameters }, this.#scaling, formatOf(this.#order.budget, this.#order.space));
   }
 }
 

@@ -1,8 +1,8 @@
 // Which features would help a fit most, judged where it is in doubt: on the borders between its prototypes.
 import { SLOPE } from '../kernel/parameters.ts';
 import { combineRows, selectRows } from '../kernel/table.ts';
+import { dot, orthonormal, residual } from '../learn/vectors.ts';
 import { type Batch, contestsOf, type Fit, noiseOf } from './batch.ts';
-import { dot, orthonormal, residual } from './vectors.ts';
 
 /** The examples for which the same two prototypes compete. */
 interface Border {

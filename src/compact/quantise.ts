@@ -1,26 +1,71 @@
-import { matrixCountOf, prototypesPerMatrix, SCORE_MAX, type Scaling, type Shape } from '../kernel/parameters.ts';
+import {
+  limitsOf,
+  matrixCountOf,
+  prototypesPerMatrix,
+  SCORE_MAX,
+  type Scaling,
+  type Shape,
+} from '../kernel/parameters.ts';
 import { confidenceAt } from '../learn/sparse.ts';
 import { confidenceTable } from '../model/decision.ts';
+import { roundPrototypes, roundScaling } from '../model/packing.ts';
 import { COORDINATE_MAX, LEVEL_MAX, type ProjectionClassifier, project } from '../model/projection.ts';
+import type { Format } from '../signal/kinds.ts';
 import type { Fit } from './batch.ts';
 
 const ENTRY_MAX = 127;
 const ROW_SCALE_MAX = 255;
-/** Levels run out exactly where learning clipped its standard scores. */
+/** Levels run out where learning clipped its scores: usually this many levels make a deviation over all classes. */
 export const LEVELS_PER_DEVIATION = LEVEL_MAX / SCORE_MAX;
+/** A row of Ω holds only so wide a range, so no feature gets more than this many times another's levels for one score. */
+const LEVEL_RATIO_MAX = 16;
+/** No feature that is scaled as usual reaches such a score. */
+const MAGNIFIED_LIMIT_MIN = 40;
+/** A gain that is lowered by this factor first is never raised by rounding. */
+const RANGE_MARGIN = 8 / 9;
+/** Prototypes take one byte for each coordinate if none then moves by this share of the distance to its nearest rival. */
+const PROTOTYPE_ROUNDING_MAX = 1 / 8;
 
-/** A classifier of zeros, which takes as many bytes as any other of its shape. */
-export function blankClassifier(shape: Shape, featureCount: number, classCount: number): ProjectionClassifier {
+/**
+ * Whole classes lie at the ends of a magnified feature's range, so that range has to be the same in learning and in either
+ * format. This widens it to one that format 2 holds.
+ */
+export function withExactRanges(scaling: Required<Scaling>): Required<Scaling> {
+  const { offsets, gains, limits } = scaling;
+  const exact = roundScaling({
+    offsets,
+    gains: gains.map((gain, at) => (RANGE_MARGIN * gain * LEVEL_MAX) / limits[at]),
+  });
+  const isMagnified = (at: number): boolean => limits[at] >= MAGNIFIED_LIMIT_MIN;
+  return {
+    gains,
+    offsets: offsets.map((offset, at) => (isMagnified(at) ? exact.offsets[at] : offset)),
+    limits: limits.map((limit, at) => (isMagnified(at) ? (gains[at] * LEVEL_MAX) / exact.gains[at] : limit)),
+  };
+}
+
+/** A classifier of zeros on some features, which takes as many bytes as any other of its shape. */
+export function blankClassifier(
+  shape: Shape,
+  features: readonly number[],
+  scaling: Scaling,
+  classCount: number,
+): ProjectionClassifier {
   const { rank, prototypesPerClass } = shape;
   const rowCount = matrixCountOf(shape, classCount) * rank;
   const length = classCount * prototypesPerClass;
   const perMatrix = prototypesPerMatrix(shape, classCount);
+  const limits = limitsOf(scaling);
+  const limitMin = Math.max(...features.map((feature) => limits[feature])) / LEVEL_RATIO_MAX;
   return {
     kind: 'projection',
-    offsets: new Float32Array(featureCount),
-    gains: new Float32Array(featureCount),
+    offsets: Float32Array.from(features, (feature) => scaling.offsets[feature] || 0),
+    gains: Float32Array.from(
+      features,
+      (feature) => (scaling.gains[feature] * LEVEL_MAX) / Math.max(limitMin, limits[feature]),
+    ),
     rank,
-    omega: new Int8Array(rowCount * featureCount),
+    omega: new Int8Array(rowCount * features.length),
     rowScales: new Uint8Array(rowCount),
     shift: 0,
     prototypes: new Int16Array(length * rank),
@@ -30,26 +75,45 @@ export function blankClassifier(shape: Shape, featureCount: number, classCount: 
   };
 }
 
-export function quantise({ features, parameters }: Fit, { offsets, gains }: Scaling): ProjectionClassifier {
+export function quantise({ features, parameters }: Fit, scaling: Scaling, format: Format = 1): ProjectionClassifier {
   const { rank, featureCount, classCount } = parameters;
-  const classifier = {
-    ...blankClassifier(parameters, featureCount, classCount),
-    ...quantiseRows(split(parameters.matrices, featureCount)),
-    offsets: Float32Array.from(features, (feature) => offsets[feature] || 0),
-    gains: Float32Array.from(features, (feature) => gains[feature] * LEVELS_PER_DEVIATION),
-  };
+  const blank = blankClassifier(parameters, features, scaling, classCount);
+  const { offsets, gains } = format === 1 ? blank : roundScaling(blank);
+  // A level is score · stretch + shift.
+  const stretches = features.map((feature, at) => gains[at] / scaling.gains[feature] || 0);
+  const shifts = features.map((_, at) => (blank.offsets[at] - offsets[at]) * gains[at]);
+  const rows = split(parameters.matrices, featureCount).map((row) =>
+    row.map((entry, at) => stretches[at] && entry / stretches[at]),
+  );
+  const classifier = { ...blank, offsets, gains, ...quantiseRows(rows) };
   // Prototypes go through the rounded Ω, as samples will, so that its rounding cancels near them.
-  split(parameters.prototypes, featureCount).forEach((scores, prototype) => {
-    const first = classifier.prototypeMatrices[prototype] * rank;
-    const matrix = {
-      omega: classifier.omega.subarray(first * featureCount, (first + rank) * featureCount),
-      rowScales: classifier.rowScales.subarray(first, first + rank),
-      shift: classifier.shift,
-    };
-    const levels = scores.map((score) => score * LEVELS_PER_DEVIATION);
-    classifier.prototypes.set(project(matrix, levels), prototype * rank);
+  const coordinates = split(parameters.prototypes, featureCount).map((scores) =>
+    project(
+      classifier,
+      scores.map((score, at) => score * stretches[at] + shifts[at]),
+    ),
+  );
+  /** Where one prototype lies under the Ω of another. */
+  const placeOf = (prototype: number, under: number): Int16Array =>
+    coordinates[prototype].subarray(classifier.prototypeMatrices[under] * rank).subarray(0, rank);
+  for (const prototype of coordinates.keys())
+    classifier.prototypes.set(placeOf(prototype, prototype), prototype * rank);
+  return format === 1 ? classifier : withShortPrototypes(classifier, placeOf);
+}
+
+function withShortPrototypes(
+  classifier: ProjectionClassifier,
+  placeOf: (prototype: number, under: number) => Int16Array,
+): ProjectionClassifier {
+  const { rank, prototypeClasses } = classifier;
+  const prototypes = roundPrototypes(classifier.prototypes);
+  const isFaithful = prototypeClasses.every((own, at) => {
+    const distanceTo = (other: Int16Array): number =>
+      Math.hypot(...Array.from(placeOf(at, at), (value, row) => value - other[row]));
+    const gapMin = distanceTo(prototypes.subarray(at * rank)) / PROTOTYPE_ROUNDING_MAX;
+    return prototypeClasses.every((theirs, rival) => theirs === own || distanceTo(placeOf(rival, at)) >= gapMin);
   });
-  return classifier;
+  return isFaithful ? { ...classifier, prototypes } : classifier;
 }
 
 /** Each row's scale is rounded up first, and its entries are then rounded in units of that scale. */

@@ -1,53 +1,46 @@
+import type { Shape } from '../kernel/parameters.ts';
 import type { Random } from '../learn/random.ts';
-import { type Batch, cheapest, costOf, type Fit, keepColumns, refit, startFit } from './batch.ts';
-import type { Plan } from './budget.ts';
+import { type Batch, cheapest, type Fit, refit, startFit } from './batch.ts';
 import { clusteredFit } from './clusters.ts';
 import { stages } from './stages.ts';
-import { SWAP_FEATURES_MAX, SWAP_ROUNDS, swaps } from './swap.ts';
+import { SWAP_FEATURES_MAX, swaps } from './swap.ts';
 
 export interface Search {
   /** The features to choose from. */
   candidates: number[];
-  plan: Plan;
+  plan: Shape & { featureCount: number };
   sparsity: number;
-  /** Whether to go on below the plan's number of features, for as long as that costs next to nothing. */
-  frugal?: boolean;
-  /** A trained fit of the plan's shape, to try before the fresh ones. */
+  /** A trained fit to start from, if it has the plan's shape. */
   warmStart?: Fit;
   onProgress?: (share: number) => void;
 }
 
-const STARTS = 2;
 const FIRST_EPOCHS = 3;
 /** Enough to tell which start was better. */
 const SETTLING = { epochs: 3, sparsity: 0 };
 const POLISHING = { epochs: 12, sparsity: 0 };
-/** The rise in cost that a frugal search accepts: about a fifth of a point of recall. */
-const FRUGAL_SLACK = 0.002;
 
-/** Whittles several starts down to the plan, and improves the one with the lowest cost by swapping features. */
+/** Selects features in stages from one or two starts, and improves the result with the lowest cost. */
 export function searchFit(batch: Batch, search: Search, random: Random): Fit {
-  const { candidates, onProgress } = search;
-  // Each start takes about as long as the swaps do.
-  const report = (phase: number, share: number): void => onProgress?.((phase + share) / (STARTS + 1));
-  const finalists = Array.from({ length: STARTS }, (_, turn) =>
-    whittle(batch, startOf(batch, search, turn, random), search, random, (share) => report(turn, share)),
+  const { candidates, plan, warmStart, onProgress } = search;
+  const starts = [warmStart && suits(warmStart, plan) ? warmStart : startFit(batch, candidates, plan, random)];
+  if (plan.prototypesPerClass > 1) starts.push(clusteredFit(batch, candidates, plan, random));
+  const finalists = starts.map((start, turn) =>
+    whittle(batch, start, search, random, (share) => onProgress?.((turn + share) / starts.length)),
   );
-  let fit = cheapest(batch, finalists);
-  if (fit.features.length <= SWAP_FEATURES_MAX) {
-    let round = 0;
-    for (fit of swaps(batch, fit, candidates, random)) report(STARTS, ++round / (SWAP_ROUNDS + 1));
-  }
-  fit = refit(batch, fit, POLISHING, random);
-  report(STARTS, 1);
-  const inTaskOrder = [...fit.features.keys()].sort((a, b) => fit.features[a] - fit.features[b]);
-  return keepColumns(fit, inTaskOrder);
+  return improveFit(batch, cheapest(batch, finalists), candidates, random);
 }
 
-function startOf(batch: Batch, { candidates, plan, warmStart }: Search, turn: number, random: Random): Fit {
-  if (turn === 0 && warmStart) return warmStart;
-  const start = turn > 0 && plan.prototypesPerClass > 1 ? clusteredFit : startFit;
-  return start(batch, candidates, plan, random);
+/** Swaps features for other candidates where that lowers the cost, and descends to the end. */
+export function improveFit(batch: Batch, start: Fit, candidates: readonly number[], random: Random): Fit {
+  const swapped = start.features.length <= SWAP_FEATURES_MAX ? [...swaps(batch, start, candidates, random)] : [];
+  return refit(batch, swapped.at(-1) ?? start, POLISHING, random);
+}
+
+function suits({ parameters }: Fit, plan: Shape): boolean {
+  const isSameShape = (['rank', 'metric', 'prototypesPerClass'] as const).every((key) => parameters[key] === plan[key]);
+  // Group lasso may have zeroed every allowed column, and from there no gradient leads anywhere.
+  return isSameShape && parameters.matrices.some(Boolean);
 }
 
 function whittle(batch: Batch, start: Fit, search: Search, random: Random, report: (share: number) => void): Fit {
@@ -56,17 +49,5 @@ function whittle(batch: Batch, start: Fit, search: Search, random: Random, repor
   for (fit of stages(batch, fit, { featureCount: plan.featureCount, sparsity }, random)) {
     report(1 - Math.sqrt(fit.features.length / candidates.length));
   }
-  return refit(batch, search.frugal ? dropIdleFeatures(batch, fit, search, random) : fit, SETTLING, random);
-}
-
-function dropIdleFeatures(batch: Batch, start: Fit, { sparsity }: Search, random: Random): Fit {
-  let smallest = start;
-  let lowestCost = costOf(batch, start);
-  for (const fit of stages(batch, start, { featureCount: 1, sparsity }, random)) {
-    const cost = costOf(batch, fit);
-    if (cost > lowestCost + FRUGAL_SLACK) break;
-    smallest = fit;
-    lowestCost = Math.min(lowestCost, cost);
-  }
-  return smallest;
+  return refit(batch, fit, SETTLING, random);
 }

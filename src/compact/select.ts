@@ -1,4 +1,4 @@
-import { addScaled, dot } from './vectors.ts';
+import { addScaled, dot } from '../learn/vectors.ts';
 
 export interface Selection {
   /** In the order of choice. */

@@ -5,10 +5,12 @@ import { type Batch, cellMeans, cheapest, costOf, type Fit, keepColumns, refit }
 import { gramOf } from './gram.ts';
 import { prospectsOf } from './prospects.ts';
 
-export const SWAP_ROUNDS = 12;
+const SWAP_ROUNDS = 12;
 /** In a larger fit no one feature matters enough to pay for the search. */
 export const SWAP_FEATURES_MAX = 40;
 
+/** The search ends sooner when this many exchanges in a row have not paid. */
+const FAILURES_MAX = 3;
 const SCHEDULE = { epochs: 2, sparsity: 0 };
 /** Of the features that are easiest to replace, this many are each tried without. */
 const SHORTLIST = 4;
@@ -23,7 +25,7 @@ export function* swaps(batch: Batch, start: Fit, candidates: readonly number[], 
   const chance = Math.log(candidates.length);
   let best = { fit: start, cost: costOf(batch, start) };
   let prospects: Float64Array | undefined;
-  for (let round = 0; round < SWAP_ROUNDS && untried.size > 0; round++) {
+  for (let round = 0, failures = 0; round < SWAP_ROUNDS && failures < FAILURES_MAX && untried.size > 0; round++) {
     prospects ??= prospectsOf(batch, best.fit);
     const newcomer = mostPromising(untried, prospects);
     if (prospects[newcomer] <= chance) return;
@@ -32,6 +34,7 @@ export function* swaps(batch: Batch, start: Fit, candidates: readonly number[], 
     const wider = refit(batch, addFeature(batch, best.fit, newcomer), SCHEDULE, random);
     const fit = refit(batch, dropOlderFeature(batch, wider), SCHEDULE, random);
     const cost = costOf(batch, fit);
+    failures = cost < best.cost ? 0 : failures + 1;
     if (cost < best.cost) [best, prospects] = [{ fit, cost }, undefined];
     yield best.fit;
   }

@@ -1,11 +1,12 @@
 // How a running task's models do on its held-out examples.
 import { CompactionError } from '../compact/budget.ts';
-import { compactorFor } from '../compact/choose.ts';
+import { CandidateBuilder } from '../compact/candidates.ts';
 import type { Order } from '../compact/compactor.ts';
-import { locateFeatures } from '../compact/grade.ts';
+import { locateFeatures, validationSetOf } from '../compact/grade.ts';
 import { restoreLearner } from '../learn/create.ts';
 import type { Example, LearnerSnapshot } from '../learn/learner.ts';
 import type { DistanceCache } from '../learn/mixture/fit.ts';
+import type { ClassSample } from '../learn/reservoir.ts';
 import { spaced } from '../learn/scaling.ts';
 import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';
 import { type FeatureSpace, featureCountOf } from '../model/inputs.ts';
@@ -39,7 +40,7 @@ export type SizeFinding = { features: number; bytes: number; score: number; vali
 const EXAM_MAX = { sparse: 4000, mixture: 600 };
 
 export function assess(job: AssessmentJob): Assessment {
-  const { exam, validated } = examOf(job);
+  const { exam, validated } = examOf(job.learner, job.learner.reservoir.classes, job.heldOut);
   const learner = restoreLearner(job.learner, { fitting: 'outside' });
   return {
     full: sit(exam, (values) => learner.predict(values).label),
@@ -51,9 +52,10 @@ export function assess(job: AssessmentJob): Assessment {
 
 /** What a release under another budget would score. Nothing is released. */
 export function trySize(job: SizeJob, cache?: DistanceCache): SizeFinding {
-  const { exam, validated } = examOf(job);
+  const builder = new CandidateBuilder({ ...job, cache });
+  const { exam, validated } = examOf(job.learner, builder.classes, builder.heldOut);
   try {
-    const model = compactorFor(job, job.learner.reservoir.classes, cache).select();
+    const { model } = builder.compactorFor(job.budget).select();
     const { meanRecall } = scoreModel(model, job.space, exam) as Scores;
     return { features: featureCountOf(model.inputs), bytes: encodeModel(model).length, score: meanRecall, validated };
   } catch (error) {
@@ -62,15 +64,15 @@ export function trySize(job: SizeJob, cache?: DistanceCache): SizeFinding {
   }
 }
 
-/** As in the gate, a class with nothing held out yet is scored on the examples that it was trained on. */
-function examOf({ learner, heldOut }: Examinee): { exam: Example[]; validated: boolean } {
-  const { classes } = learner.reservoir;
-  const share = Math.ceil(EXAM_MAX[learner.kind === 'sparse' ? 'sparse' : 'mixture'] / classes.length);
-  const held = classes.map(({ label }) => heldOut.filter((example) => example.label === label));
-  return {
-    exam: classes.flatMap(({ examples }, index) => spaced(held[index].length > 0 ? held[index] : examples, share)),
-    validated: held.every(({ length }) => length > 0),
-  };
+/** An even sample of the gate's validation set. */
+function examOf(
+  { kind }: LearnerSnapshot,
+  classes: readonly ClassSample[],
+  heldOut: readonly Example[],
+): { exam: Example[]; validated: boolean } {
+  const { examples, unvalidated } = validationSetOf(classes, heldOut);
+  const share = Math.ceil(EXAM_MAX[kind === 'sparse' ? 'sparse' : 'mixture'] / classes.length);
+  return { exam: examples.flatMap((members) => spaced(members, share)), validated: unvalidated.length === 0 };
 }
 
 function scoreModel(model: CompactModel, space: FeatureSpace, exam: Example[]): Scores | null {

@@ -1,7 +1,7 @@
 // Which budgets an evaluation tries, beside the one that was asked for.
 import type { Budget } from '../compact/budget.ts';
+import type { CandidateBuilder } from '../compact/candidates.ts';
 import { type Costs, type Resource, resourcesOf, spendingOf, totalPrice } from '../compact/costs.ts';
-import type { Learner } from '../learn/learner.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import { fitModel, type Recipe } from './cross-validate.ts';
 
@@ -31,15 +31,15 @@ export function explicit(budget: Budget, features: number): Budget {
   return isSized ? budget : { ...budget, features };
 }
 
-/** Another size, within the same channels and the same cost. */
-export function budgetAt({ channels, costs, maxCost }: Budget, size: SweepPoint): Budget {
-  return { ...size, channels, costs, maxCost };
+/** Another size, within the same channels, cost and format. */
+export function budgetAt({ channels, costs, maxCost, format }: Budget, size: SweepPoint): Budget {
+  return { ...size, channels, costs, maxCost, format };
 }
 
 /** The budget's size at any cost, without each sensor or family, and under limits below what the learner would spend. */
-export function costBudgets(budget: Budget, prices: Costs, learner: Learner, recipe: Recipe): CostBudgets {
+export function costBudgets(budget: Budget, prices: Costs, builder: CandidateBuilder, recipe: Recipe): CostBudgets {
   const unlimited = { ...budget, maxCost: undefined };
-  const fitted = fitModel(learner, unlimited, recipe);
+  const fitted = fitModel(builder, unlimited, recipe);
   const spending = 'problem' in fitted ? 0 : spendingOf(fitted.model.inputs, prices).total;
   return {
     unlimited,

@@ -1,7 +1,7 @@
 // A sparse learner laid out on a plane, on which later windows can be placed too.
 import type { Scaling } from '../kernel/parameters.ts';
 import { spaced, standardScore } from '../learn/scaling.ts';
-import type { SparseSnapshot } from '../learn/sparse.ts';
+import type { SparseSnapshot } from '../learn/sparse-snapshot.ts';
 import { along, type Direction, leadingDirections } from './directions.ts';
 
 type Point = [x: number, y: number];

@@ -1,8 +1,9 @@
-import { type Budget, CompactionError, compact } from '../compact/compact.ts';
+import type { CandidateBuilder } from '../compact/candidates.ts';
+import { type Budget, builderFor, CompactionError } from '../compact/compact.ts';
 import { locateFeatures } from '../compact/grade.ts';
 import { createLearner, type LearnerSettings } from '../learn/create.ts';
-import type { Example, Learner } from '../learn/learner.ts';
-import { type CompactModel, decodeModel } from '../model/format.ts';
+import type { Example } from '../learn/learner.ts';
+import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import { classify } from '../model/model.ts';
 import { type Scores, scoresOf } from './scores.ts';
@@ -51,9 +52,9 @@ export function crossValidate(
   }));
   let modelCount = 0;
   for (const { train, test } of splits) {
-    const learner = learnAll(train, recipe);
+    const builder = learnAll(train, recipe);
     for (const [at, tally] of tallies.entries()) {
-      const fitted = tally.misfit ?? fitModel(learner, budgets[at], recipe);
+      const fitted = tally.misfit ?? fitModel(builder, budgets[at], recipe);
       if ('problem' in fitted) tally.misfit = fitted;
       else {
         const predicted = test.map((example) => classify(fitted.model, featuresOf(fitted, example)).label);
@@ -69,15 +70,15 @@ export function crossValidate(
   );
 }
 
-export function learnAll(examples: readonly Example[], { space, settings, seed }: Recipe): Learner {
+export function learnAll(examples: readonly Example[], { space, settings, seed }: Recipe): CandidateBuilder {
   const learner = createLearner({ ...settings, features: space.names, seed, fitting: 'outside' });
   for (const { values, label, ...origin } of examples) learner.learn(values, label, origin);
-  return learner;
+  return builderFor(learner, { space, seed });
 }
 
-export function fitModel(learner: Learner, budget: Budget, { space, seed }: Recipe): Fitted | Misfit {
+export function fitModel(builder: CandidateBuilder, budget: Budget, { space }: Recipe): Fitted | Misfit {
   try {
-    const bytes = compact(learner, budget, { space, seed });
+    const bytes = encodeModel(builder.compactorFor(budget).select().model);
     const model = decodeModel(bytes);
     return { model, bytes: bytes.length, features: locateFeatures(model, space) as number[] };
   } catch (error) {

@@ -7,7 +7,7 @@ import { type Evaluation, isMeasured, type Measured, type Result, TOLERANCE } fr
 import { portraitOf } from './portrait.ts';
 import type { Sample } from './sample.ts';
 import { classScoresOf } from './scores.ts';
-import { EvaluationError, type Folding, groupsOf, splitExamples } from './splits.ts';
+import { EvaluationError, type Folding, groupsOf, recorded, splitExamples } from './splits.ts';
 
 export interface Study extends Recipe, Folding {
   budget: Budget;
@@ -18,23 +18,24 @@ export interface Study extends Recipe, Folding {
 }
 
 /** Cross-validates a budget beside the full model, other sizes and other costs. Throws an `EvaluationError`. */
-export function evaluate({ examples, seen }: Sample, study: Study): Evaluation {
+export function evaluate({ examples: withCopies, seen }: Sample, study: Study): Evaluation {
+  const examples = recorded(withCopies);
   const { space, folds, by, seed } = study;
-  const { splits, warnings } = splitExamples(examples, study);
+  const { splits, warnings } = splitExamples(withCopies, study);
   if (seen > examples.length) {
     warnings.unshift(`only a random ${examples.length} of ${seen} examples were used, which is as many as are held`);
   }
 
-  const learner = learnAll(examples, study);
+  const builder = learnAll(withCopies, study);
   // A mixture compares whole parts, so a number of features is no natural size for it.
   const isSparse = (study.settings.kind ?? 'sparse') === 'sparse';
-  const full = { features: space.names.length };
+  const full = { features: space.names.length, format: study.budget.format };
   const chosen = explicit(study.budget, isSparse ? DEFAULT_FEATURES : full.features);
   const sweep = (study.sweep ?? (isSparse ? defaultSweep(space.names.length) : [])).map((size) =>
     budgetAt(chosen, size),
   );
   const prices = chosen.costs;
-  const costs = prices && costBudgets(chosen, prices, learner, study);
+  const costs = prices && costBudgets(chosen, prices, builder, study);
 
   const wanted = [
     chosen,
@@ -70,7 +71,7 @@ export function evaluate({ examples, seen }: Sample, study: Study): Evaluation {
           levels: costs.levels.map(resultOf),
         }
       : null,
-    model: portraitOf(required(fitModel(learner, featured, study)), examples),
+    model: portraitOf(required(fitModel(builder, featured, study)), examples),
     warnings,
   };
 }

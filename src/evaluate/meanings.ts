@@ -1,7 +1,9 @@
 // Features in plain words.
 import type { FeatureSpace, Inputs } from '../model/inputs.ts';
-import { type Bank, channelsOf, hertz, sourceName } from '../signal/bank.ts';
-import type { Feature, FeatureKind } from '../signal/features.ts';
+import { type Bank, channelsOf, derivationOf, hertz, sourceName } from '../signal/bank.ts';
+import type { Feature } from '../signal/features.ts';
+import { type FeatureKind, KINDS } from '../signal/kinds.ts';
+import { sensorName } from '../signal/sensors.ts';
 
 export interface Meaning {
   sensor: string;
@@ -39,6 +41,10 @@ const WORDS: Record<FeatureKind, (source: string, detail: string) => string> = {
   slope: (source) => `Rise of ${source} over the window`,
   window: (source, time) => `${source} at ${time} into the window`,
   spectrum: (source, frequency) => `Strength of ${source} at ${frequency}`,
+  segment: (source, time) => `How high or low ${source} is at ${time} into the window`,
+  rotation: (source, other) => `Whether ${source} leads or follows ${other}`,
+  absDeviation: (source) => `How evenly ${source} swings`,
+  aboveMean: (source) => `How much of the time ${source} is above its average`,
 };
 
 /** Of a model's features, in its order. */
@@ -59,7 +65,7 @@ export function sensorsOf({ bank }: FeatureSpace): Map<string, string> {
   const sensorOf = (channel: number): string => {
     const triple = bank?.magnitudes.findIndex((axes) => axes.includes(channel)) ?? -1;
     if (!bank || triple < 0) return channels[channel].name;
-    const stem = sourceName(bank, channels.length + triple).slice(1, -1);
+    const stem = sensorName(bank.spec, bank.magnitudes[triple]);
     return SENSORS.find(([pattern]) => pattern.test(stem))?.[1] ?? stem;
   };
   return new Map(channels.map(({ name }, channel) => [name, sensorOf(channel)]));
@@ -67,13 +73,17 @@ export function sensorsOf({ bank }: FeatureSpace): Map<string, string> {
 
 function nameOf(bank: Bank, source: number): string {
   const name = sourceName(bank, source);
-  return source < bank.spec.channels.length ? name : `the magnitude ${name}`;
+  const derived = derivationOf(bank, source);
+  if (!derived) return name;
+  if (derived.derivation === 'magnitude') return `the magnitude ${name}`;
+  return `the ${derived.derivation} part of ${sensorName(bank.spec, bank.magnitudes[derived.sensor])}`;
 }
 
 function detailOf(bank: Bank, { kind, a, b }: Feature): string {
   const { spec } = bank;
-  if (kind === 'correlation') return nameOf(bank, a);
-  if (kind === 'spectrum') return `${hertz(spec, a)} Hz`;
-  if (kind === 'band' || kind === 'envelope') return `${hertz(spec, a)}–${hertz(spec, b)} Hz`;
-  return `${Number(((1000 * a) / spec.rate).toPrecision(3))} ms`;
+  const { takes, isRun } = KINDS[kind];
+  if (takes === 'source') return nameOf(bank, a);
+  const places = takes === 'lag' || isRun ? [a] : [a, b];
+  if (takes === 'bins') return `${places.map((bin) => hertz(spec, bin)).join('–')} Hz`;
+  return `${places.map((sample) => Number(((1000 * sample) / spec.rate).toPrecision(3))).join('–')} ms`;
 }

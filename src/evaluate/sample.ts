@@ -1,5 +1,6 @@
 import type { Example } from '../learn/learner.ts';
 import { below, createRandom } from '../learn/random.ts';
+import { inOrder } from '../learn/revision.ts';
 
 /** Cross-validation needs its examples again for every fold, so it holds them: at most 128 MB of values. */
 const VALUES_MAX = 2 ** 25;
@@ -8,7 +9,7 @@ const EXAMPLES_MAX = 200_000;
 export interface Sample {
   /** In the order of their ids. */
   examples: Example[];
-  /** How many there were, kept or not. */
+  /** How many there were, kept or not, without counting copies. */
   seen: number;
 }
 
@@ -23,13 +24,14 @@ export async function sampleExamples(
 ): Promise<Sample> {
   const random = createRandom(seed, 'sample');
   const examples: Example[] = [];
-  let seen = 0;
+  let [offered, seen] = [0, 0];
   for await (const batch of batches) {
     for (const example of batch) {
-      const slot = ++seen <= capacity ? examples.length : below(random, seen);
+      if (!example.isCopy) seen++;
+      const slot = ++offered <= capacity ? examples.length : below(random, offered);
       if (slot < capacity) examples[slot] = example;
     }
     onBatch?.();
   }
-  return { examples: examples.sort((a, b) => a.id - b.id), seen };
+  return { examples: inOrder(examples), seen };
 }

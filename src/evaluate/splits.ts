@@ -19,13 +19,21 @@ export interface Split {
   test: Example[];
 }
 
-export function splitExamples(examples: readonly Example[], folding: Folding): { splits: Split[]; warnings: string[] } {
+/** Varied copies are learned with their windows, and never tested. */
+export function splitExamples(
+  withCopies: readonly Example[],
+  folding: Folding,
+): { splits: Split[]; warnings: string[] } {
+  const examples = recorded(withCopies);
   const classes = classesOf(examples);
   checkClasses(classes);
   if (folding.by === 'device') checkGroups(examples, classes, folding.folds);
 
-  const folds = assignFolds(examples, folding.folds, folding.by, folding.seed);
-  const splits = Array.from({ length: folding.folds }, (_, fold) => splitFold(examples, folds, fold));
+  const folds = assignFolds(withCopies, folding.folds, folding.by, folding.seed);
+  const splits = Array.from({ length: folding.folds }, (_, fold) => {
+    const { train, test } = splitFold(withCopies, folds, fold);
+    return { train, test: recorded(test) };
+  });
   if (splits.some(({ test }) => test.length === 0)) {
     throw new EvaluationError(
       `${examples.length} examples are too few for ${folding.folds} folds. Lower --folds, or record more`,
@@ -39,6 +47,10 @@ export function splitExamples(examples: readonly Example[], folding: Folding): {
     .filter((label) => learned.some((labels) => !labels.has(label)))
     .map((label) => `a fold has no example of "${label}" to learn from, and so gets it wrong. Record more of it`);
   return { splits, warnings };
+}
+
+export function recorded(examples: readonly Example[]): Example[] {
+  return examples.filter(({ isCopy }) => !isCopy);
 }
 
 /** The examples of each class, in the order of the labels. */

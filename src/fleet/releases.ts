@@ -42,6 +42,9 @@ export interface Decision {
   score: number | null;
   unvalidated: string[];
   disputed: number;
+  newDeviceScore?: number;
+  /** The format in which no model fitted the budget's bytes, if that is why there is none. */
+  misfit?: number;
   release: { number: number; bytes: Uint8Array } | null;
   calibration?: Calibration;
 }
@@ -67,6 +70,8 @@ export interface Releases {
   personal: PersonalRecord[];
   /** What operators chose in place of the configured budgets, which `over` holds as text. */
   sizes?: { profile: string; over: string; size: Size }[];
+  /** The profiles whose bytes hold no model of format 1, and under what that was found. */
+  misfits?: { profile: string; under: string }[];
   /** For the learner's own predictions, as the gate last measured it. */
   calibration?: Calibration;
 }

@@ -9,6 +9,8 @@ export interface Standing {
   maxPacket: number | null;
   /** It takes releases that are for it alone. */
   personal: boolean;
+  /** The model formats that it reads, if it has said. */
+  formats?: readonly number[];
   /** It has said anything about itself at all. */
   hasSpoken: boolean;
   online: boolean;
@@ -48,6 +50,7 @@ export function applyReport(standing: Standing, { route, body }: Report): void {
       standing.channels = body.channels ?? null;
       standing.maxPacket = body.maxPacket ?? null;
       standing.personal = body.personal ?? false;
+      standing.formats = body.formats ?? [1];
       standing.running = body.running ?? null;
       standing.online = true;
       break;

@@ -1,6 +1,8 @@
 // Lays a feature bank out for assembly/bank.ts, which works on two sources at a time.
 import { type Bank, sourcesOf } from '../signal/bank.ts';
-import { FEATURE_KINDS, type Feature, type FeatureKind } from '../signal/features.ts';
+import type { Feature } from '../signal/features.ts';
+import { FEATURE_KINDS, type FeatureKind, KINDS } from '../signal/kinds.ts';
+import { derivedSources } from '../signal/sources.ts';
 import { transformSize } from '../signal/spectrum.ts';
 import { Workspace } from './workspace.ts';
 
@@ -34,11 +36,14 @@ export function computeBank(bank: Bank, channels: readonly Float32Array[]): Floa
 }
 
 function createExtractor(bank: Bank): Extractor {
-  const { spec, magnitudes, features } = bank;
+  const { spec, magnitudes, gravity, features } = bank;
   const size = transformSize(spec.window);
   const workspace = new Workspace();
-  const rows = [...spec.channels, ...magnitudes].map(() => workspace.allocate(spec.window));
-  const norms = magnitudes.map((axes, index) => [spec.channels.length + index, ...axes].map((source) => rows[source]));
+  const rows = [...spec.channels, ...derivedSources(bank)].map(() => workspace.allocate(spec.window));
+  const sensors = magnitudes.map((axes, sensor) => {
+    const derived = [0, 1, 2].map((derivation) => spec.channels.length + derivation * magnitudes.length + sensor);
+    return [...axes, ...derived].map((source) => rows[source] ?? 0);
+  });
   const sources = [...new Set(features.flatMap(sourcesOf))].sort((a, b) => a - b);
   const series = storeRecords(workspace, planSeries(workspace, bank, sources, rows));
   const output = workspace.allocate(features.length + 1);
@@ -47,7 +52,8 @@ function createExtractor(bank: Bank): Extractor {
     size,
     storeRoots(workspace, size),
     workspace.allocate(PAIR_WORDS, 2 * size),
-    ...storeRecords(workspace, norms),
+    gravity === undefined ? 0 : workspace.storeIndexes(sensors[gravity]),
+    ...storeRecords(workspace, sensors),
     ...series,
     ...storeRecords(workspace, planJobs(features, sources, series[0], output)),
   ]);
@@ -91,7 +97,7 @@ function planJobs(features: Feature[], sources: number[], series: number, output
   const latest = new Map<string, (typeof jobs)[number]>();
   features.forEach(({ kind, source, a, b }, index) => {
     const [address, lane] = locate(source);
-    const formula = [address, FEATURE_KINDS.indexOf(kind), ...(kind === 'correlation' ? locate(a) : [a, b])];
+    const formula = [address, FEATURE_KINDS.indexOf(kind), ...(KINDS[kind].takes === 'source' ? locate(a) : [a, b])];
     let job = latest.get(formula.join());
     if (job?.targets[lane] !== unused) {
       job = { formula, targets: [unused, unused] };

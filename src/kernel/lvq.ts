@@ -1,18 +1,18 @@
 import {
   AT_REST,
   type Descent,
+  limitsOf,
   matrixCountOf,
   type Pace,
   type Parameters,
   prototypesPerMatrix,
-  SCORE_MAX,
   type Scaling,
 } from './parameters.ts';
 import { rowAddress, type Table } from './table.ts';
 import { vectorBytes, type Workspace } from './workspace.ts';
 
 /** The `Model` of assembly/lvq.ts fits in this many four-byte words. */
-const HEADER_WORDS = 26;
+const HEADER_WORDS = 28;
 /** As in assembly/bands.ts. */
 const BAND_ROWS = 6;
 
@@ -45,6 +45,8 @@ export class Lvq {
     this.#distances = workspace.allocate(this.#prototypeCount);
     const projections = workspace.allocate(this.#prototypeCount * rank + BAND_ROWS);
     const scratch = workspace.allocate(featureCount, BAND_ROWS);
+    const places = workspace.allocate((this.#prototypeCount + 1) * (rank + BAND_ROWS));
+    const zeros = workspace.allocate(featureCount);
 
     const { prototypeRate, matrixRate, sparsity, slope, noise } = descent;
     const reals = [
@@ -69,6 +71,8 @@ export class Lvq {
       projections,
       this.#distances,
       scratch,
+      places,
+      zeros,
     ]);
     workspace.routines.arrange(this.#header, 0);
   }
@@ -131,11 +135,13 @@ export class Lvq {
 /** Gives a function that standardises a raw vector into the workspace. Each call reuses the address that it returns. */
 export function createInlet(workspace: Workspace, scaling: Scaling): (values: ArrayLike<number>) => number {
   const size = vectorBytes(scaling.gains.length);
-  const [offsets, gains] = [workspace.store(scaling.offsets), workspace.store(scaling.gains)];
+  const [offsets, gains, limits] = [scaling.offsets, scaling.gains, limitsOf(scaling)].map((row) =>
+    workspace.store(row),
+  );
   const vector = workspace.allocate(scaling.gains.length);
   return (values) => {
     workspace.write(vector, values);
-    workspace.routines.standardise(vector, 1, size, offsets, gains, SCORE_MAX);
+    workspace.routines.standardise(vector, 1, size, offsets, gains, limits);
     return vector;
   };
 }

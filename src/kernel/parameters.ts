@@ -41,10 +41,16 @@ export interface Descent {
 export interface Scaling {
   offsets: Float32Array;
   gains: Float32Array;
+  /** Where each feature's scores are clipped, in learning and on devices alike. By default at `SCORE_MAX`. */
+  limits?: Float32Array;
 }
 
-/** Standard scores are clipped to this many deviations, in learning and on devices alike. */
+/** Values are clipped this many deviations from their mean. */
 export const SCORE_MAX = 6;
+
+export function limitsOf({ gains, limits }: Scaling): Float32Array {
+  return limits ?? gains.map(() => SCORE_MAX);
+}
 
 /** Of the logistic function that turns a margin into a cost, and into a confidence. */
 export const SLOPE = 4;

@@ -1,4 +1,4 @@
-import { vectorBytes, Workspace } from './workspace.ts';
+import { scratchWorkspace, vectorBytes } from './workspace.ts';
 
 export interface Spread {
   mean: number;
@@ -18,17 +18,13 @@ const [CENTRE, REACH, ORIGIN, WEIGHT, DIFFERENCES, SQUARES, SUMS_LENGTH] = [0, 2
 /** Rows go into the kernel this many at a time, and stay in the cache while each column is summed. */
 const BATCH_ROWS = 16;
 
-/** It only ever holds a batch, the weights and the sums, so all callers share it. */
-let shared: Workspace | undefined;
-
 /** The weighted spread in each range. The mean of no values is NaN. */
 export function measureSpreads(
   rows: readonly Float32Array[],
   weights: readonly number[],
   ranges: readonly Range[],
 ): Spread[] {
-  shared ??= new Workspace();
-  const workspace = shared;
+  const workspace = scratchWorkspace();
   return workspace.scoped(() => {
     const length = Math.ceil(ranges.length / 2) * SUMS_LENGTH;
     const address = workspace.allocate(2 * length);

@@ -1,4 +1,4 @@
-import { SCORE_MAX, type Scaling } from './parameters.ts';
+import { limitsOf, type Scaling } from './parameters.ts';
 import { vectorBytes, type Workspace } from './workspace.ts';
 
 /** A matrix X in a workspace, at the address `rows`. */
@@ -28,8 +28,10 @@ export function loadTable(workspace: Workspace, vectors: readonly Float32Array[]
   });
   const rows = workspace.allocate(featureCount, rowCount);
   for (const [row, values] of vectors.flat().entries()) workspace.write(rows + row * size, values);
-  const [offsets, gains] = [workspace.store(scaling.offsets), workspace.store(scaling.gains)];
-  workspace.routines.standardise(rows, rowCount, size, offsets, gains, SCORE_MAX);
+  const [offsets, gains, limits] = [scaling.offsets, scaling.gains, limitsOf(scaling)].map((row) =>
+    workspace.store(row),
+  );
+  workspace.routines.standardise(rows, rowCount, size, offsets, gains, limits);
   const labels = workspace.storeIndexes(vectors.flatMap((members, label) => members.map(() => label)));
   return { workspace, featureCount, rowCount, classes, rows, labels };
 }
@@ -49,10 +51,7 @@ export function selectRows(table: Table, chosen: readonly number[]): Rows {
   const { workspace, featureCount } = table;
   const size = vectorBytes(featureCount);
   const rows = workspace.allocate(featureCount, chosen.length);
-  const bytes = new Uint8Array(workspace.buffer);
-  for (const [place, row] of chosen.entries()) {
-    bytes.copyWithin(rows + place * size, rowAddress(table, row), rowAddress(table, row + 1));
-  }
+  for (const [place, row] of chosen.entries()) workspace.copy(rows + place * size, rowAddress(table, row), size);
   return { workspace, featureCount, rowCount: chosen.length, rows };
 }
 

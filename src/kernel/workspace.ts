@@ -5,6 +5,9 @@ type Routine = (...addressesAndNumbers: number[]) => number;
 /** What assembly/index.ts exports. */
 type Routines = Record<
   | 'extract'
+  | 'factorise'
+  | 'solveForwards'
+  | 'solveBackwards'
   | 'arrange'
   | 'contest'
   | 'cost'
@@ -36,6 +39,13 @@ const MEMORY_BYTES_MAX = 2 ** 31;
 const LANES = 4;
 
 let compiled: object | undefined;
+let scratch: Workspace | undefined;
+
+/** For work that leaves nothing behind, inside `scoped`. */
+export function scratchWorkspace(): Workspace {
+  scratch ??= new Workspace();
+  return scratch;
+}
 
 /** The bytes that the kernel gives a vector of this many values. */
 export function vectorBytes(length: number): number {
@@ -100,6 +110,10 @@ export class Workspace {
 
   write(address: number, values: ArrayLike<number>): void {
     this.#floats.set(values, address / 4);
+  }
+
+  copy(target: number, source: number, size: number): void {
+    this.#floats.copyWithin(target / 4, source / 4, (source + size) / 4);
   }
 
   /** Copies in vectors of `length` values that lie end to end, and gives their address. */

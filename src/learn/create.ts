@@ -5,8 +5,9 @@ import type { Dissimilarity } from './mixture/recipes.ts';
 import { type Fitting, RefittingLearner } from './mixture/refitting.ts';
 import { MIXTURE_KINDS, type MixtureOptions, resolveMixtureSettings, settingNamesOf } from './mixture/settings.ts';
 import { blankMixtureSnapshot, type MixtureSnapshot } from './mixture/snapshot.ts';
-import { checkFeatures, DEFAULT_SETTINGS, resolveSettings, type LearnerSettings as SparseOptions } from './settings.ts';
-import { blankSnapshot, SparseLearner, type SparseSnapshot } from './sparse.ts';
+import { checkFeatures, DEFAULT_SETTINGS, type LearnerSettings as SparseOptions } from './settings.ts';
+import { SparseLearner } from './sparse.ts';
+import { blankSnapshot, type SparseSnapshot, type SparseSnapshot1, upgradeSnapshot } from './sparse-snapshot.ts';
 
 export type LearnerKind = LearnerSnapshot['kind'];
 
@@ -42,15 +43,21 @@ export function createLearner({ features, seed = 1, kind = 'sparse', fitting, ..
   const settings = settingsFor(kind, rest);
   const snapshot =
     kind === 'sparse'
-      ? blankSnapshot(features, resolveSettings(settings, features.length), seed)
+      ? blankSnapshot(features, settings, seed)
       : blankMixtureSnapshot(kind, features, resolveMixtureSettings(kind, settings, features), seed);
   return restoreLearner(snapshot, { dissimilarities: settings.dissimilarities, fitting });
 }
 
-export function restoreLearner(snapshot: LearnerSnapshot, options: RestoreOptions = {}): Learner {
+/** A snapshot that any release stored, in today's form. `given` are the settings that it was created with, if they are known. */
+export function upToDate(stored: LearnerSnapshot | SparseSnapshot1, given?: LearnerSettings): LearnerSnapshot {
+  return stored.kind === 'sparse' && stored.version === 1 ? upgradeSnapshot(stored, given) : stored;
+}
+
+export function restoreLearner(stored: LearnerSnapshot | SparseSnapshot1, options: RestoreOptions = {}): Learner {
+  const snapshot = upToDate(stored);
   const { kind, version } = snapshot;
   const { dissimilarities, fitting = 'inline' } = options;
-  if (!LEARNER_KINDS.includes(kind) || version !== 1) {
+  if (!LEARNER_KINDS.includes(kind) || version !== (kind === 'sparse' ? 2 : 1)) {
     throw new RangeError(`this Whittle cannot restore a learner of kind ${kind}, version ${version}`);
   }
   if (!((snapshot.kind === 'sparse' ? snapshot.matrices : snapshot.deviations) instanceof Float32Array)) {
@@ -68,7 +75,7 @@ export function restoreLearner(snapshot: LearnerSnapshot, options: RestoreOption
 export function blankLike(snapshot: LearnerSnapshot, seed: number, options: RestoreOptions): Learner {
   const blank =
     snapshot.kind === 'sparse'
-      ? blankSnapshot(snapshot.features, snapshot.settings, seed)
+      ? { ...blankSnapshot(snapshot.features, snapshot.settings, seed), fixed: snapshot.fixed }
       : blankMixtureSnapshot(snapshot.kind, snapshot.features, snapshot.settings, seed);
   return restoreLearner(blank, options);
 }

@@ -4,26 +4,44 @@ import { createRandom, uniform } from './random.ts';
 /** What stays together in one fold: a device's examples, a run of one class's consecutive examples, or nothing. */
 export type FoldUnit = 'device' | 'run' | 'example';
 
-/** A fold for each example, which are in the order of their ids. Folds get about equal shares of each class. */
-export function assignFolds(examples: readonly Example[], count: number, by: FoldUnit, seed: number): number[] {
+/**
+ * A fold for each example, which are `inOrder`. Folds get about equal shares of each class, and a copy goes with its
+ * window. `by` may differ from class to class.
+ */
+export function assignFolds(
+  examples: readonly Example[],
+  count: number,
+  by: FoldUnit | ((label: string) => FoldUnit),
+  seed: number,
+): number[] {
   const random = createRandom(seed, 'folds');
   const shuffled = <T>(items: T[]): T[] =>
     items
       .map((item) => ({ item, key: uniform(random) }))
       .sort((a, b) => a.key - b.key)
       .map(({ item }) => item);
-  if (by === 'device') return dealGroups(examples, shuffled(placesBy(examples, 'device')), count);
+  const isFollower = (place: number): boolean =>
+    Boolean(examples[place].isCopy) && examples[place + 1]?.id === examples[place].id;
+  const placesUnder = (unit: FoldUnit, key: 'device' | 'label'): number[][] =>
+    placesBy(examples, key)
+      .map((places) =>
+        places.filter(
+          (place) => !isFollower(place) && unit === (typeof by === 'string' ? by : by(examples[place].label)),
+        ),
+      )
+      .filter(({ length }) => length > 0);
 
-  const folds = new Array<number>(examples.length);
+  const folds = dealGroups(examples, shuffled(placesUnder('device', 'device')), count);
   let dealt = 0;
-  for (const places of placesBy(examples, 'label')) {
-    if (by === 'example') for (const place of shuffled(places)) folds[place] = dealt++ % count;
-    else for (const [rank, place] of places.entries()) folds[place] = Math.floor((rank * count) / places.length);
+  for (const place of placesUnder('example', 'label').flatMap(shuffled)) folds[place] = dealt++ % count;
+  for (const places of placesUnder('run', 'label')) {
+    for (const [rank, place] of places.entries()) folds[place] = Math.floor((rank * count) / places.length);
   }
+  for (let place = examples.length - 1; place >= 0; place--) if (isFollower(place)) folds[place] = folds[place + 1];
   return folds;
 }
 
-/** Windows that share samples with a window under test are in neither part, since they would leak it. */
+/** Windows that share samples with a recorded window under test are in neither part, since they would leak it. */
 export function splitFold(
   examples: readonly Example[],
   folds: readonly number[],
@@ -32,9 +50,14 @@ export function splitFold(
   const leaking = new Set<number>();
   for (const places of placesBy(examples, 'device')) {
     for (const [rank, place] of places.entries()) {
-      if (folds[place] !== fold) continue;
+      if (folds[place] !== fold || examples[place].isCopy) continue;
       for (const step of [-1, 1]) {
-        for (let at = rank + step; overlap(examples[place], examples[places[at]]); at += step) leaking.add(places[at]);
+        for (let at = rank + step; at >= 0 && at < places.length; at += step) {
+          const neighbour = examples[places[at]];
+          if (overlap(examples[place], neighbour)) leaking.add(places[at]);
+          // Copies are cut at other times, so they are not in the order of those.
+          else if (!neighbour.isCopy) break;
+        }
       }
     }
   }
@@ -72,7 +95,7 @@ function placesBy(examples: readonly Example[], key: 'device' | 'label'): number
   return [...places.values()];
 }
 
-function overlap(a: Example, b: Example | undefined): boolean {
+function overlap(a: Example, b: Example): boolean {
   // Vectors are points in time, and share nothing even when their times are equal.
-  return b !== undefined && a.firstMs < a.lastMs && a.firstMs <= b.lastMs && b.firstMs <= a.lastMs;
+  return a.firstMs < a.lastMs && a.firstMs <= b.lastMs && b.firstMs <= a.lastMs;
 }

@@ -2,7 +2,7 @@ import type { Mixture } from '../dissimilarity/mixture.ts';
 import type { MixtureSnapshot } from './mixture/snapshot.ts';
 import type { Reservoir } from './reservoir.ts';
 import { spaced } from './scaling.ts';
-import type { SparseSnapshot } from './sparse.ts';
+import type { SparseSnapshot } from './sparse-snapshot.ts';
 
 /** A labelled window or vector. It never changes once made, so reservoirs and snapshots share it. */
 export interface Example {
@@ -17,6 +17,8 @@ export interface Example {
   label: string;
   /** NaN is a missing value. */
   values: Float32Array;
+  /** It is a varied copy of the window that has the same id. */
+  isCopy?: true;
 }
 
 export type Origin = Omit<Example, 'label' | 'values'>;
@@ -96,10 +98,13 @@ export function createExample(
   origin: Origin | undefined,
   number: number,
 ): Example {
-  const { id, device, clock, firstMs, lastMs } = origin ?? { id: number, device: '', firstMs: 0, lastMs: 0 };
-  return clock === undefined
-    ? { id, device, firstMs, lastMs, label, values }
-    : { id, device, clock, firstMs, lastMs, label, values };
+  const { id, device, clock, firstMs, lastMs, isCopy } = origin ?? { id: number, device: '', firstMs: 0, lastMs: 0 };
+  const example: Example =
+    clock === undefined
+      ? { id, device, firstMs, lastMs, label, values }
+      : { id, device, clock, firstMs, lastMs, label, values };
+  if (isCopy) example.isCopy = true;
+  return example;
 }
 
 /** A copy with an even sample of each class's examples. A snapshot then predicts alike, and is cheaper to send. */

@@ -13,6 +13,8 @@ export interface ClassSample {
   label: string;
   /** How many examples were offered, kept or not. */
   seen: number;
+  /** How many of those were varied copies, if any were. */
+  copies?: number;
   examples: Example[];
 }
 
@@ -38,6 +40,7 @@ export function offer(reservoir: Reservoir, example: Example, random: Random): n
 
   const sample = classes[classIndex];
   sample.seen++;
+  if (example.isCopy) sample.copies = (sample.copies ?? 0) + 1;
   if (sample.examples.length < capacity) sample.examples.push(example);
   else seat(sample.examples, example, below(random, sample.seen), random);
   return classIndex;
@@ -50,7 +53,9 @@ export function withdraw(reservoir: Reservoir, chosen: (example: Example) => boo
     if (leaving.size === 0) return [];
     const staying = sample.examples.filter((example) => !leaving.has(example));
     // Each kept example stands for an equal part of those that were seen.
-    sample.seen = Math.round((sample.seen * staying.length) / sample.examples.length);
+    const remainderOf = (count: number): number => Math.round((count * staying.length) / sample.examples.length);
+    sample.seen = remainderOf(sample.seen);
+    if (sample.copies) sample.copies = remainderOf(sample.copies);
     sample.examples = staying;
     return [...leaving];
   });
@@ -62,6 +67,11 @@ function thinned(examples: readonly Example[], capacity: number, random: Random)
   const kept = [...examples];
   while (kept.length > capacity) kept.splice(below(random, kept.length), 1);
   return kept;
+}
+
+/** How many examples of a class were really recorded. */
+export function recordedCount({ seen, copies = 0 }: ClassSample): number {
+  return seen - copies;
 }
 
 export function vectorsOf({ examples }: ClassSample): Float32Array[] {

@@ -11,6 +11,7 @@ export function revised(examples: readonly Example[], revise: Revision): Example
   });
 }
 
+/** By id, with each window after its copies. */
 export function inOrder(examples: readonly Example[]): Example[] {
-  return examples.toSorted((a, b) => a.id - b.id);
+  return examples.toSorted((a, b) => a.id - b.id || Number(!a.isCopy) - Number(!b.isCopy));
 }

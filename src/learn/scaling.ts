@@ -2,7 +2,7 @@ import { SCORE_MAX, type Scaling } from '../kernel/parameters.ts';
 import { measureSpreads, type Spread } from '../kernel/spreads.ts';
 
 /** Enough for a mean and a deviation within a few percent, at a cost that does not grow with the data. */
-const VECTORS_MEASURED = 2048;
+export const VECTORS_MEASURED = 2048;
 /** Values this far out are left out, if without them the deviation is this many times smaller. */
 const OUTLIER_DEVIATIONS = 4;
 const OUTLIER_INFLATION = 10;
@@ -32,8 +32,9 @@ export function measureScaling(vectors: readonly Float32Array[][], countMax = VE
 }
 
 /** A missing value scores 0, as in the kernel. */
-export function standardScore({ offsets, gains }: Scaling, feature: number, value: number): number {
-  return Math.max(-SCORE_MAX, Math.min(SCORE_MAX, (value - offsets[feature]) * gains[feature])) || 0;
+export function standardScore({ offsets, gains, limits }: Scaling, feature: number, value: number): number {
+  const limit = limits ? limits[feature] : SCORE_MAX;
+  return Math.max(-limit, Math.min(limit, (value - offsets[feature]) * gains[feature])) || 0;
 }
 
 /** Expresses standardised points under another scaling, so that they stay where they were in raw units. */

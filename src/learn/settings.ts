@@ -1,11 +1,11 @@
 import type { Metric } from '../kernel/parameters.ts';
 
 export interface LearnerSettings {
-  /** Rows in each Ω, from 1 to 255. More than there are features means full rank. Default 4. */
+  /** Rows in each Ω, from 1 to 255. More than there are features means full rank. By default validation chooses. */
   rank?: number;
-  /** One Ω for all, for each class or for each prototype. Default `class`. */
+  /** One Ω for all, for each class or for each prototype. By default validation chooses. */
   metric?: Metric;
-  /** From 1 to 16. Default 1. */
+  /** From 1 to 16. By default validation chooses. */
   prototypesPerClass?: number;
   /** The weight of the group lasso penalty, from 0 to 1. Default 0.0005. */
   sparsity?: number;
@@ -20,6 +20,7 @@ export type Settings = Required<LearnerSettings>;
 export const METRICS: readonly Metric[] = ['global', 'class', 'prototype'];
 export const FEATURES_MAX = 16_384;
 
+/** The shape among these is that of descent on a stream. */
 export const DEFAULT_SETTINGS: Settings = {
   rank: 4,
   metric: 'class',

@@ -1,6 +1,7 @@
 import { createInlet, Lvq } from '../kernel/lvq.ts';
 import { AT_REST, matrixCountOf, type Pace, type Parameters, type Scaling, SLOPE } from '../kernel/parameters.ts';
 import { Workspace } from '../kernel/workspace.ts';
+import { measureClassScaling } from './class-scaling.ts';
 import {
   CLASSES_MAX,
   checkLabel,
@@ -11,52 +12,38 @@ import {
   type Origin,
   readVector,
 } from './learner.ts';
-import { below, createRandom, type Random } from './random.ts';
-import { copyReservoir, createReservoir, offer, type Reservoir, vectorsOf, withdraw } from './reservoir.ts';
-import { measureScaling, rescale } from './scaling.ts';
-import type { Settings } from './settings.ts';
-import { concatenate, keepClasses, placePrototypes, randomMatrix, repeat } from './start.ts';
+import { MOMENTS_FEATURES_MAX } from './moments.ts';
+import { type DiscriminantState, OnlineDiscriminant, renewMoments, solveRows } from './online-discriminant.ts';
+import { catchUp, type Descender, exampleCountOf, isReserved, REPLAYS, type Replay, stepAndReplay } from './replay.ts';
+import { copyReservoir, offer, vectorsOf, withdraw } from './reservoir.ts';
+import { spaced } from './scaling.ts';
+import { allowsDiscriminant, fixedShapeOf, type Mode, parametersOf, type SparseSnapshot } from './sparse-snapshot.ts';
+import { carryOver, concatenate, keepClasses, matrixFrom, repeat, sharpenedFeatures } from './start.ts';
 
-export interface SparseSnapshot {
-  kind: 'sparse';
-  version: 1;
-  features: string[];
-  settings: Settings;
-  random: Random;
-  /** Its classes are the learner's, in the same order. */
-  reservoir: Reservoir;
+/** What lives in the kernel, and is replaced as a whole at each refresh. */
+interface Engine extends Pick<Descender, 'lvq' | 'inlet'> {
   scaling: Scaling;
-  /** As in `Parameters`. */
-  prototypes: Float32Array;
-  matrices: Float32Array;
-  pace: Pace;
-  /** For each class, how many examples have come since its latest. */
-  absences: number[];
+  discriminant: OnlineDiscriminant | null;
 }
+
+type State = Omit<SparseSnapshot, 'scaling' | 'discriminant' | 'prototypes' | 'matrices' | 'pace'>;
+type Predictor = 'discriminant' | 'descent';
 
 /** Of prototypes and Ω together: 128 MB. */
 const PARAMETERS_MAX = 2 ** 25;
 
 const DESCENT = { prototypeRate: 0.01, matrixRate: 0.005, slope: SLOPE, noise: 0.3 };
-/** Steps start long, and shorten as 1/√n until a task has this many examples. */
-const SETTLING_EXAMPLES = 4096;
-/** The scaling is measured again whenever a class has doubled, and at least this often in its examples. */
-const REFRESH_EXAMPLES = 1024;
-/** Descent makes up for a scaling that is a little off, and a release measures its own. */
-const REFRESH_VECTORS = 512;
-/** Until a class has more examples, their mean is a better prototype than descent has found. */
+/** A refresh is due when a quarter of the examples are new or gone, or sooner, when a 64th are and half as many as there are features. */
+const REFRESH = { changesMin: 16, earlyShare: 1 / 4, perFeature: 1 / 2, lateShare: 1 / 64, changesMax: 4096 };
+/** And when a class has had this many. Up to `YOUNG_EXAMPLES`, their mean is a better prototype than descent has found. */
+const CLASS_MILESTONES = [1, 2, 4, 16, 64];
 const YOUNG_EXAMPLES = 16;
-/** When a feature's gain grows more than this, as when a channel first appears, prototypes start afresh on it. */
-const SHARPENING_MAX = 8;
+/** The scaling is measured, and the two predictors are compared, on this many examples. */
+const REFRESH_VECTORS = 512;
+/** Descent has to make fewer errors than this share of the discriminant's, less the margin: it fits a new device worse. */
+const TAKEOVER = { share: 2 / 3, margin: 0.03 };
 /** A stream is varied once it has brought this many examples, and every class within so few. */
 const VARIED = { examplesMin: 512, absenceMax: 256 };
-/** How an example is rehearsed: its replays as a multiple of the setting, the length of all steps, and where replays come from. */
-const REHEARSALS = {
-  usual: { replays: 1, stride: 1, isOwnClassLeftOut: false },
-  /** A varied stream does most of the replay's work itself. */
-  brief: { replays: 3 / 8, stride: 2, isOwnClassLeftOut: true },
-  insistent: { replays: 8, stride: 1, isOwnClassLeftOut: false },
-};
 const INSISTENCE = { roundsMax: 16, confidence: 0.8 };
 
 /** The confidence at a margin (d₂ − d₁) / (d₂ + d₁) between the two nearest classes. */
@@ -64,51 +51,26 @@ export function confidenceAt(margin: number): number {
   return 1 / (1 + Math.exp(-SLOPE * margin));
 }
 
-export function blankSnapshot(features: readonly string[], settings: Settings, seed: number): SparseSnapshot {
-  return {
-    kind: 'sparse',
-    version: 1,
-    features: [...features],
-    settings,
-    random: createRandom(seed, 'learner'),
-    reservoir: createReservoir(settings.examplesPerClass),
-    scaling: { offsets: new Float32Array(features.length), gains: new Float32Array(features.length) },
-    prototypes: new Float32Array(),
-    matrices: new Float32Array(),
-    pace: AT_REST,
-    absences: [],
-  };
-}
-
-export function parametersOf({ features, settings, reservoir, prototypes, matrices }: SparseSnapshot): Parameters {
-  const { rank, metric, prototypesPerClass } = settings;
-  const classCount = reservoir.classes.length;
-  return { rank, metric, prototypesPerClass, featureCount: features.length, classCount, prototypes, matrices };
-}
-
 /**
- * Sparse LGMLVQ, after Brinkrolf and Hammer, "Sparse Metric Learning in Prototype-based Classification". The nearest
- * prototype under d(x, w) = ‖Ω(x − w)‖² names the class, and group lasso on the columns of Ω switches features off.
- * Each new example is followed by remembered ones from classes drawn evenly, so that no class is forgotten.
+ * The nearest prototype under d(x, w) = ‖Ω(x − w)‖² names the class. While each class is one cloud, the prototypes are the
+ * class means and Ω is the discriminant of their running covariance. Where that fails, or the stream drifts, descent takes
+ * over: sparse LGMLVQ, after Brinkrolf and Hammer, "Sparse Metric Learning in Prototype-based Classification".
  */
 export class SparseLearner implements Learner {
   readonly features: readonly string[];
-  readonly #settings: Settings;
-  readonly #random: Random;
-  readonly #reservoir: Reservoir;
+  readonly #state: State;
   readonly #workspace = new Workspace();
+  readonly #allowsDiscriminant: boolean;
   #classes: readonly string[];
-  #absences: number[];
   #engine: Engine;
 
   constructor(snapshot: SparseSnapshot) {
+    const { scaling, discriminant, prototypes, matrices, pace, ...state } = snapshot;
     this.features = Object.freeze([...snapshot.features]);
-    this.#settings = { ...snapshot.settings };
-    this.#random = { ...snapshot.random };
-    this.#reservoir = copyReservoir(snapshot.reservoir);
+    this.#state = copyState(state);
+    this.#allowsDiscriminant = allowsDiscriminant(fixedShapeOf(state));
     this.#classes = Object.freeze(snapshot.reservoir.classes.map(({ label }) => label));
-    this.#absences = [...snapshot.absences];
-    this.#engine = this.#load(parametersOf(snapshot), copyScaling(snapshot.scaling), snapshot.pace);
+    this.#engine = this.#load(structuredClone(scaling), discriminant, parametersOf(snapshot), pace);
   }
 
   get classes(): readonly string[] {
@@ -116,9 +78,9 @@ export class SparseLearner implements Learner {
   }
 
   get classesMax(): number {
-    const { rank, prototypesPerClass } = this.#settings;
+    const { settings } = this.#state;
     const vectorsFor = (classCount: number): number =>
-      classCount * prototypesPerClass + matrixCountOf(this.#settings, classCount) * rank;
+      classCount * settings.prototypesPerClass + matrixCountOf(settings, classCount) * settings.rank;
     const room = PARAMETERS_MAX / this.features.length - vectorsFor(1);
     return Math.min(CLASSES_MAX, 1 + Math.floor(room / (vectorsFor(2) - vectorsFor(1))));
   }
@@ -128,37 +90,81 @@ export class SparseLearner implements Learner {
     checkLabel(label, this.#classes);
     if (!this.#classes.includes(label)) this.#admit(label);
 
-    const { classes } = this.#reservoir;
-    const example = createExample(values, label, origin, this.#exampleCount());
-    const classIndex = offer(this.#reservoir, example, this.#random);
+    const state = this.#state;
+    const { classes } = state.reservoir;
+    const example = createExample(values, label, origin, exampleCountOf(classes));
+    const classIndex = offer(state.reservoir, example, state.random);
+    state.absences = classes.map((_, index) => (index === classIndex ? 0 : state.absences[index] + 1));
+    state.changes++;
     const { seen } = classes[classIndex];
-    if (isPowerOfTwo(seen) || seen % REFRESH_EXAMPLES === 0) this.#refresh(classIndex);
-    this.#absences = classes.map((_, index) => (index === classIndex ? 0 : this.#absences[index] + 1));
-    this.#rehearse(values, classIndex, this.#isVaried() ? 'brief' : 'usual');
+    // The first example of a class has no mean to differ from.
+    if (seen > 1) this.#engine.discriminant?.add(this.#engine.inlet(values), classIndex);
+    if (CLASS_MILESTONES.includes(seen) || this.#isStale()) this.#refresh(classIndex);
+    if (state.mode !== 'discriminant')
+      this.#descend(example, classIndex, this.#isVaried() ? REPLAYS.brief : REPLAYS.usual);
   }
 
   /**
-   * The logistic cost is flat for an example that is far on the wrong side, so a class that has moved needs many steps.
-   * Those bend the borders of the other classes too, which a longer replay mends.
+   * Means are slow to follow a class that has moved, so descent takes over. Its cost is flat for an example that is far on
+   * the wrong side, so it needs many steps. Those bend the borders of the other classes too, which a longer replay mends.
    */
   insist(vector: ArrayLike<number>, label: string): void {
     const values = readVector(vector, this.features);
     const classIndex = this.#classes.indexOf(label);
     if (classIndex < 0) throw new RangeError(`the learner has no class "${label}"`);
-    this.#rehearse(values, classIndex, 'insistent');
+    const example = { id: 0, values };
+    this.#state.hasInsisted = true;
+    this.#enter('descent');
+    this.#descend(example, classIndex, REPLAYS.insistent);
     for (let round = 0; round < INSISTENCE.roundsMax; round++) {
       const answer = this.predict(values);
       if (answer.label === label && answer.confidence >= INSISTENCE.confidence) return;
-      this.#rehearse(values, classIndex, 'usual');
+      this.#descend(example, classIndex, REPLAYS.usual);
     }
   }
 
   predict(vector: ArrayLike<number>): { label: string; confidence: number } {
     const values = checkVector(vector, this.features);
     if (this.#classes.length === 0) return { label: 'unknown', confidence: 0 };
-    const { lvq, inlet } = this.#engine;
-    const distances = lvq.distances(inlet(values));
-    const { prototypesPerClass } = this.#settings;
+    const { classIndex, margin } = this.#decide(values, this.#state.mode === 'descent' ? 'descent' : 'discriminant');
+    return { label: this.#classes[classIndex], confidence: confidenceAt(margin) };
+  }
+
+  forget(chosen: (example: Example) => boolean): Example[] {
+    const state = this.#state;
+    const forgotten = withdraw(state.reservoir, chosen);
+    state.changes += forgotten.length;
+    for (const { label } of forgotten) this.#engine.discriminant?.restart(this.#classes.indexOf(label));
+    const remaining = state.reservoir.classes.map(({ label }) => label);
+    const hasLostClass = remaining.length < this.#classes.length;
+    if (hasLostClass) {
+      const { lvq, scaling } = this.#engine;
+      const places = remaining.map((label) => this.#classes.indexOf(label));
+      this.#engine = this.#load(scaling, null, keepClasses(lvq.parameters(), places), lvq.pace());
+      this.#classes = Object.freeze(remaining);
+      state.absences = places.map((place) => state.absences[place]);
+    }
+    if (forgotten.length > 0 && remaining.length > 0 && (hasLostClass || this.#isStale())) this.#refresh();
+    return forgotten;
+  }
+
+  snapshot(): SparseSnapshot {
+    const { lvq, scaling, discriminant } = this.#engine;
+    const { prototypes, matrices } = lvq.parameters();
+    return {
+      ...copyState(this.#state),
+      scaling: structuredClone(scaling),
+      discriminant: discriminant?.state() ?? null,
+      prototypes,
+      matrices,
+      pace: lvq.pace(),
+    };
+  }
+
+  #decide(values: Float32Array, predictor: Predictor): { classIndex: number; margin: number } {
+    const { lvq, inlet, discriminant } = this.#engine;
+    const distances = ((predictor === 'discriminant' && discriminant) || lvq).distances(inlet(values));
+    const prototypesPerClass = distances.length / this.#classes.length;
     let [winner, nearest, rival] = [0, Infinity, Infinity];
     for (let prototype = 0; prototype < distances.length; prototype++) {
       const [classIndex, distance] = [Math.floor(prototype / prototypesPerClass), distances[prototype]];
@@ -166,63 +172,40 @@ export class SparseLearner implements Learner {
       if (distance < nearest) [winner, nearest] = [classIndex, distance];
     }
     const margin = rival === nearest || this.#classes.length === 1 ? 0 : (rival - nearest) / (rival + nearest);
-    return { label: this.#classes[winner], confidence: confidenceAt(margin) };
+    return { classIndex: winner, margin };
   }
 
-  forget(chosen: (example: Example) => boolean): Example[] {
-    const forgotten = withdraw(this.#reservoir, chosen);
-    const remaining = this.#reservoir.classes.map(({ label }) => label);
-    if (remaining.length < this.#classes.length) {
-      const { lvq, scaling } = this.#engine;
-      const places = remaining.map((label) => this.#classes.indexOf(label));
-      this.#engine = this.#load(keepClasses(lvq.parameters(), places), scaling, lvq.pace());
-      this.#classes = Object.freeze(remaining);
-      this.#absences = places.map((place) => this.#absences[place]);
-    }
-    return forgotten;
+  #descend(example: Pick<Example, 'id' | 'values'>, classIndex: number, replay: Replay): void {
+    stepAndReplay(this.#descender(), example, classIndex, replay, this.#state.settings.replay);
   }
 
-  snapshot(): SparseSnapshot {
-    const { lvq, scaling } = this.#engine;
-    const { prototypes, matrices } = lvq.parameters();
-    return {
-      kind: 'sparse',
-      version: 1,
-      features: [...this.features],
-      settings: { ...this.#settings },
-      random: { ...this.#random },
-      reservoir: copyReservoir(this.#reservoir),
-      scaling: copyScaling(scaling),
-      prototypes,
-      matrices,
-      pace: lvq.pace(),
-      absences: [...this.#absences],
-    };
-  }
-
-  /** One step for the example, and one for each that is replayed. */
-  #rehearse(values: Float32Array, classIndex: number, kind: keyof typeof REHEARSALS): void {
-    const { replays, stride, isOwnClassLeftOut } = REHEARSALS[kind];
-    const { classes } = this.#reservoir;
+  #descender(): Descender {
     const { lvq, inlet } = this.#engine;
-    const share = stride * Math.sqrt(Math.max(1, SETTLING_EXAMPLES / (this.#exampleCount() + YOUNG_EXAMPLES)));
-    lvq.step(inlet(values), classIndex, share);
-    for (let turn = 0; turn < replays * this.#settings.replay; turn++) {
-      const drawn = isOwnClassLeftOut
-        ? (classIndex + 1 + below(this.#random, classes.length - 1)) % classes.length
-        : below(this.#random, classes.length);
-      const { examples } = classes[drawn];
-      lvq.step(inlet(examples[below(this.#random, examples.length)].values), drawn, share);
-    }
+    const { reservoir, random } = this.#state;
+    return { lvq, inlet, reservoir, random, sparesReserved: this.#hasChoice() };
+  }
+
+  /** Whether the discriminant may predict, if it is good enough. */
+  #hasChoice(): boolean {
+    return !this.#state.hasInsisted && this.#engine.discriminant !== null && this.#allowsDiscriminant;
   }
 
   #isVaried(): boolean {
-    const hasEnough = this.#classes.length > 1 && this.#exampleCount() > VARIED.examplesMin;
-    return hasEnough && Math.max(...this.#absences) <= VARIED.absenceMax;
+    const { reservoir, absences } = this.#state;
+    const hasEnough = this.#classes.length > 1 && exampleCountOf(reservoir.classes) > VARIED.examplesMin;
+    return hasEnough && Math.max(...absences) <= VARIED.absenceMax;
   }
 
-  #exampleCount(): number {
-    return this.#reservoir.classes.reduce((sum, { seen }) => sum + seen, 0);
+  #isStale(): boolean {
+    const { reservoir, changes } = this.#state;
+    if (!this.#engine.discriminant && this.features.length <= MOMENTS_FEATURES_MAX) return true;
+    const count = exampleCountOf(reservoir.classes);
+    const due = Math.min(
+      REFRESH.earlyShare * count,
+      REFRESH.perFeature * this.features.length + REFRESH.changesMin + REFRESH.lateShare * count,
+      REFRESH.changesMax,
+    );
+    return changes >= Math.max(REFRESH.changesMin, due);
   }
 
   #admit(label: string): void {
@@ -232,61 +215,84 @@ export class SparseLearner implements Learner {
     this.#classes = Object.freeze([...this.#classes, label]);
   }
 
-  /** Measures the scaling again, and carries the prototypes and Ω over to it. */
-  #refresh(classIndex: number): void {
-    const { classes } = this.#reservoir;
+  /** Measures the scaling again, solves the discriminant under it, carries descent over to it, and chooses between the two. */
+  #refresh(latestClass?: number): void {
+    const state = this.#state;
+    const { classes } = state.reservoir;
     const { lvq, scaling: former } = this.#engine;
+    const vectors = classes.map(vectorsOf);
+    const scaling = measureClassScaling(vectors, REFRESH_VECTORS);
+    const discriminant = this.#solve(vectors, scaling);
     const before = lvq.parameters();
-    const scaling = measureScaling(classes.map(vectorsOf), REFRESH_VECTORS);
-    const carried = rescale(before.prototypes, former, scaling);
-    const sharpened = Array.from(scaling.gains, (gain, feature) => gain > SHARPENING_MAX * former.gains[feature]);
-    const length = before.prototypesPerClass * before.featureCount;
+    const isUntrained = (index: number): boolean =>
+      index >= before.classCount ||
+      classes.length === 1 ||
+      (index === latestClass && classes[index].seen <= YOUNG_EXAMPLES);
 
-    const prototypes = classes.map((sample, index) => {
-      const own = carried.subarray(index * length, (index + 1) * length);
-      const untrained = index === classIndex && (sample.seen <= YOUNG_EXAMPLES || classes.length === 1);
-      if (!untrained && !sharpened.includes(true)) return own;
-      const placed = placePrototypes(vectorsOf(sample), before.prototypesPerClass, scaling);
-      return placed.map((score, at) => (untrained || sharpened[at % before.featureCount] ? score : own[at]));
+    if (state.mode === 'discriminant' && discriminant && this.#allowsDiscriminant) {
+      // Descent is idle, and will start from here.
+      const matrix = matrixFrom(discriminant.rows, before.rank, before.featureCount, state.random);
+      const matrices = repeat(matrix, matrixCountOf(before, classes.length));
+      const start = { ...before, classCount: classes.length, prototypes: concatenate(discriminant.means), matrices };
+      this.#engine = this.#load(scaling, discriminant, start, AT_REST);
+    } else {
+      const carried = carryOver(before, { from: former, to: scaling }, vectors, isUntrained, state.random);
+      this.#engine = this.#load(scaling, discriminant, carried, lvq.pace());
+    }
+    this.#enter(this.#bestMode());
+    Object.assign(state, { changes: 0, hasInsisted: false });
+  }
+
+  #solve(vectors: Float32Array[][], scaling: Scaling): DiscriminantState | null {
+    if (this.features.length > MOMENTS_FEATURES_MAX) return null;
+    const { discriminant, scaling: former } = this.#engine;
+    // The first examples were measured against means and units that hardly knew them.
+    const isSettled = exampleCountOf(this.#state.reservoir.classes) > REFRESH_VECTORS;
+    const isSound = discriminant && isSettled && !sharpenedFeatures(former, scaling).includes(true);
+    const moments = renewMoments(
+      vectors,
+      scaling,
+      isSound ? { ...discriminant.flushed(), scaling: former } : undefined,
+    );
+    return { ...moments, rows: solveRows(moments, fixedShapeOf(this.#state).rank) };
+  }
+
+  #bestMode(): Mode {
+    if (!this.#hasChoice()) return 'descent';
+    const { classes } = this.#state.reservoir;
+    const samples = classes.map(({ examples }) => {
+      const reserved = examples.filter(isReserved);
+      return spaced(reserved.length > 0 ? reserved : examples, Math.ceil(REFRESH_VECTORS / classes.length));
     });
-    const after = {
-      classCount: classes.length,
-      prototypes: concatenate(prototypes),
-      matrices: this.#extendMatrices(before),
-    };
-    this.#engine = this.#load({ ...before, ...after }, scaling, lvq.pace());
+    const errorOf = (predictor: Predictor): number =>
+      samples.reduce((sum, members, classIndex) => {
+        const misses = members.filter(({ values }) => this.#decide(values, predictor).classIndex !== classIndex);
+        return sum + misses.length / members.length / samples.length;
+      }, 0);
+    const errorToBeat = TAKEOVER.share * errorOf('discriminant') - TAKEOVER.margin;
+    if (errorToBeat <= 0) return 'discriminant';
+    this.#enter('contested');
+    return errorOf('descent') < errorToBeat ? 'descent' : 'contested';
   }
 
-  /** A new class starts from the latest Ω: a random one would put it far from every example, its own too. */
-  #extendMatrices({ matrices, rank, featureCount }: Parameters): Float32Array {
-    const length = rank * featureCount;
-    const missing = matrixCountOf(this.#settings, this.#classes.length) - matrices.length / length;
-    const latest = matrices.length > 0 ? matrices.subarray(-length) : randomMatrix(rank, featureCount, this.#random);
-    return concatenate([matrices, repeat(latest, missing)]);
+  #enter(mode: Mode): void {
+    if (this.#state.mode === 'discriminant' && mode !== 'discriminant') catchUp(this.#descender());
+    this.#state.mode = mode;
   }
 
-  #load(parameters: Parameters, scaling: Scaling, pace: Pace): Engine {
-    const descent = { ...DESCENT, sparsity: this.#settings.sparsity };
-    this.#workspace.clear();
+  #load(scaling: Scaling, discriminant: DiscriminantState | null, parameters: Parameters, pace: Pace): Engine {
+    const { settings } = this.#state;
+    const workspace = this.#workspace;
+    workspace.clear();
     return {
       scaling,
-      lvq: new Lvq(this.#workspace, parameters, descent, pace),
-      inlet: createInlet(this.#workspace, scaling),
+      inlet: createInlet(workspace, scaling),
+      discriminant: discriminant && new OnlineDiscriminant(workspace, discriminant),
+      lvq: new Lvq(workspace, parameters, { ...DESCENT, sparsity: settings.sparsity }, pace),
     };
   }
 }
 
-/** What lives in the kernel, and is replaced as a whole when the scaling or the classes change. */
-interface Engine {
-  scaling: Scaling;
-  lvq: Lvq;
-  inlet: (values: Float32Array) => number;
-}
-
-function copyScaling({ offsets, gains }: Scaling): Scaling {
-  return { offsets: offsets.slice(), gains: gains.slice() };
-}
-
-function isPowerOfTwo(count: number): boolean {
-  return (count & (count - 1)) === 0;
+function copyState({ reservoir, ...rest }: State): State {
+  return { ...structuredClone(rest), reservoir: copyReservoir(reservoir) };
 }

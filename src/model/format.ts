@@ -1,6 +1,7 @@
 // The bytes of a model, as specified in docs/model-format.md.
 import crc32 from 'crc-32';
 import { Packr } from 'msgpackr/index-no-eval';
+import { FORMATS, type Format } from '../signal/kinds.ts';
 import { check, ModelError, readBin, readInteger, readList, readText } from './fields.ts';
 import { featureCountOf, type Inputs } from './inputs.ts';
 import { decodeInputs, encodeInputs } from './inputs-format.ts';
@@ -20,13 +21,13 @@ export interface Envelope {
 }
 
 export interface CompactModel {
+  format: Format;
   envelope: Envelope;
   inputs: Inputs;
   classes: string[];
   classifier: Classifier;
 }
 
-const FORMAT_VERSION = 1;
 export const CLASSES_MAX = 255;
 const RELEASE_NUMBER_MAX = 0xffff_ffff;
 export const MODEL_BYTES_MAX = 4 * 1024 * 1024;
@@ -47,17 +48,17 @@ export function personalAudience(profile: string, device: string): string {
   return `${profile}/${device}`;
 }
 
-export function encodeModel({ envelope, inputs, classes, classifier }: CompactModel): Uint8Array {
+export function encodeModel({ format, envelope, inputs, classes, classifier }: CompactModel): Uint8Array {
   const bytes = new Uint8Array(
     packr.pack([
       MAGIC,
-      FORMAT_VERSION,
+      format,
       envelope.task,
       envelope.audience,
       envelope.number,
-      encodeInputs(inputs),
+      encodeInputs(inputs, format),
       classes,
-      classifier.kind === 'mixture' ? encodeMixture(classifier) : encodeProjection(classifier),
+      classifier.kind === 'mixture' ? encodeMixture(classifier) : encodeProjection(classifier, format),
       new Uint8Array(SIGNATURE_BYTES),
       new Uint8Array(CHECKSUM_BYTES),
     ]),
@@ -83,11 +84,13 @@ export function withSignature(bytes: Uint8Array, signature: Uint8Array): Uint8Ar
 /** Checks a model whole, so that predicting from it cannot fail. Throws a `ModelError`. */
 export function decodeModel(bytes: Uint8Array): CompactModel {
   checkFrame(bytes);
+  const format = bytes[HEAD.length] as Format;
   const [, , task, audience, number, inputsField, classesField, classifier, signature] = unpack(bytes);
   readBin(signature, 'signature', Uint8Array, SIGNATURE_BYTES);
-  const inputs = decodeInputs(inputsField);
+  const inputs = decodeInputs(inputsField, format);
   const classes = readList(classesField, 'classes', 1, CLASSES_MAX).map((name) => readText(name, 'class name'));
   return {
+    format,
     envelope: {
       task: readText(task, 'task'),
       audience: readText(audience, 'audience'),
@@ -95,19 +98,19 @@ export function decodeModel(bytes: Uint8Array): CompactModel {
     },
     inputs,
     classes,
-    classifier: decodeClassifier(classifier, featureCountOf(inputs), classes.length),
+    classifier: decodeClassifier(classifier, featureCountOf(inputs), classes.length, format),
   };
 }
 
-/** What a model counts against a byte budget: its size under any release number, and room for reject thresholds. */
+/** What a model counts against a byte budget: its size under any release number. */
 export function budgetedBytes(model: CompactModel): number {
-  const thresholdBytes = 4 + 4 * model.classes.length;
-  return encodeModel({ ...model, envelope: { ...model.envelope, number: RELEASE_NUMBER_MAX } }).length + thresholdBytes;
+  return encodeModel({ ...model, envelope: { ...model.envelope, number: RELEASE_NUMBER_MAX } }).length;
 }
 
-function decodeClassifier(value: unknown, featureCount: number, classCount: number): Classifier {
+function decodeClassifier(value: unknown, featureCount: number, classCount: number, format: Format): Classifier {
   const [kind] = readList(value, 'classifier', 1);
-  if (kind === PROJECTION_KIND || kind === GUARDED_KIND) return decodeProjection(value, featureCount, classCount);
+  if (kind === PROJECTION_KIND || kind === GUARDED_KIND)
+    return decodeProjection(value, featureCount, classCount, format);
   if (kind === MIXTURE_KIND) return decodeMixture(value, featureCount, classCount);
   throw new ModelError('version', `the model is of kind ${kind}, which needs a newer Whittle`);
 }
@@ -116,7 +119,7 @@ function decodeClassifier(value: unknown, featureCount: number, classCount: numb
 function checkFrame(bytes: Uint8Array): void {
   if (!HEAD.every((byte, at) => bytes[at] === byte)) throw new ModelError('format', 'this is not a Whittle model');
   check(bytes.length > HEAD.length + SIGNATURE_BYTES + CHECKSUM_BYTES && bytes.length <= MODEL_BYTES_MAX, 'size');
-  if (bytes[HEAD.length] !== FORMAT_VERSION) {
+  if (!FORMATS.includes(bytes[HEAD.length] as Format)) {
     throw new ModelError('version', `the model has format ${bytes[HEAD.length]}, which needs a newer Whittle`);
   }
   const stored = new DataView(bytes.buffer, bytes.byteOffset).getInt32(bytes.length - CHECKSUM_BYTES, true);

@@ -1,4 +1,5 @@
 import { computeFeatures } from '../signal/features.ts';
+import type { Format } from '../signal/kinds.ts';
 import type { SignalSpec } from '../signal/spec.ts';
 import { breakRun, type Cutter, createCutter, pushSample } from '../signal/windows.ts';
 import type { Decision } from './decision.ts';
@@ -23,6 +24,7 @@ export type Values = ArrayLike<number | null> | Readonly<Record<string, number |
 /** A compact model, ready to predict. */
 export interface Model {
   readonly release: Envelope;
+  readonly format: Format;
   readonly bytes: Uint8Array;
   readonly classes: readonly string[];
   /** The selected features. Their relevances sum to 1. */
@@ -83,6 +85,7 @@ export function loadModel(bytes: Uint8Array | ArrayBuffer): Model {
 
   return {
     release: compact.envelope,
+    format: compact.format,
     bytes: copy,
     classes: compact.classes,
     features: names.map((name, index) => ({ name, relevance: weights[index] })),

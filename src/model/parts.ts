@@ -29,7 +29,8 @@ export function mixtureSpace(
   spec: SignalSpec,
   texts: readonly string[],
 ): { space: FeatureSpace; dissimilarities: PlacedDissimilarity[] } {
-  const bank = buildBank(spec);
+  // A dissimilarity compares all of its features at once, and every device can compute those of bank 1.
+  const bank = buildBank({ ...spec, format: 1 });
   const bankSize = bank.features.length;
   const dissimilarities = texts.flatMap((text): PlacedDissimilarity[] => {
     const [measure, part = DEFAULT_PARTS.get(measure.split(':')[0])] = text.split(/@(.*)/s);

@@ -1,6 +1,8 @@
+import type { Format } from '../signal/kinds.ts';
 import { CONFIDENCE_KNOTS } from './decision.ts';
 import { check, readBin, readInteger, readList, toBin } from './fields.ts';
 import { type Guard, MILLION, RADIUS_MAX } from './guard.ts';
+import { decodePrototypes, decodeScaling, encodePrototypes, encodeScaling } from './packing.ts';
 import {
   FEATURES_MAX,
   MATRICES_MAX,
@@ -16,26 +18,35 @@ export const GUARDED_KIND = 3;
 const PROJECTION_FIELDS = 11;
 const GUARD_FIELDS = 5;
 
-export function encodeProjection(classifier: ProjectionClassifier): unknown[] {
-  const { guard } = classifier;
+/** Format 2 is exact only for a scaling that `roundScaling` gave. */
+export function encodeProjection(classifier: ProjectionClassifier, format: Format): unknown[] {
+  const { guard, prototypeClasses, prototypeMatrices } = classifier;
+  const isPacked = format > 1;
+  const [prototypeShift, prototypes] = isPacked
+    ? encodePrototypes(classifier.prototypes)
+    : [null, toBin(classifier.prototypes)];
   return [
     guard ? GUARDED_KIND : PROJECTION_KIND,
-    toBin(classifier.offsets),
-    toBin(classifier.gains),
+    ...(isPacked ? [encodeScaling(classifier), prototypeShift] : [toBin(classifier.offsets), toBin(classifier.gains)]),
     classifier.rank,
     classifier.shift,
     classifier.rowScales,
     toBin(classifier.omega),
-    classifier.prototypeClasses,
-    classifier.prototypeMatrices,
-    toBin(classifier.prototypes),
+    prototypeClasses,
+    isPacked && classifier.rowScales.length === classifier.rank ? null : prototypeMatrices,
+    prototypes,
     classifier.confidence,
     ...(guard ? [guard.rejectMillionths, guard.radius, guard.confidenceMin, toBin(guard.centres), guard.weights] : []),
   ];
 }
 
-export function decodeProjection(value: unknown, featureCount: number, classCount: number): ProjectionClassifier {
-  const [kind, offsets, gains, rankField, shift, scales, omega, classes, matrices, prototypes, confidence] = readList(
+export function decodeProjection(
+  value: unknown,
+  featureCount: number,
+  classCount: number,
+  format: Format,
+): ProjectionClassifier {
+  const [kind, first, second, rankField, shift, scales, omega, classes, matrices, prototypes, confidence] = readList(
     value,
     'classifier',
     PROJECTION_FIELDS,
@@ -46,18 +57,26 @@ export function decodeProjection(value: unknown, featureCount: number, classCoun
   const matrixCount = readInteger(rowScales.length / rank, 'number of matrices', 1, MATRICES_MAX);
   const prototypeClasses = readBin(classes, 'prototype classes', Uint8Array);
   const prototypeCount = readInteger(prototypeClasses.length, 'number of prototypes', 1, PROTOTYPES_MAX);
-  const prototypeMatrices = readBin(matrices, 'prototype matrices', Uint8Array, prototypeCount);
+  const isPacked = format > 1;
+  const prototypeMatrices =
+    isPacked && matrices === null
+      ? new Uint8Array(prototypeCount)
+      : readBin(matrices, 'prototype matrices', Uint8Array, prototypeCount);
   check(Math.max(...prototypeClasses) < classCount, 'prototype classes');
   check(Math.max(...prototypeMatrices) < matrixCount, 'prototype matrices');
   return {
     kind: 'projection',
-    offsets: readBin(offsets, 'offsets', Float32Array, featureCount),
-    gains: readBin(gains, 'gains', Float32Array, featureCount),
+    ...(isPacked
+      ? decodeScaling(first, featureCount)
+      : {
+          offsets: readBin(first, 'offsets', Float32Array, featureCount),
+          gains: readBin(second, 'gains', Float32Array, featureCount),
+        }),
     rank,
     omega: readBin(omega, 'Ω', Int8Array, rowScales.length * featureCount),
     rowScales,
     shift: readInteger(shift, 'shift', 0, SHIFT_MAX),
-    prototypes: readBin(prototypes, 'prototypes', Int16Array, prototypeCount * rank),
+    prototypes: decodePrototypes(isPacked ? second : null, prototypes, prototypeCount * rank),
     prototypeClasses,
     prototypeMatrices,
     confidence: readBin(confidence, 'confidence table', Uint8Array, CONFIDENCE_KNOTS),

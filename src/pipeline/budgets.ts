@@ -2,12 +2,23 @@
 import { type Budget, checkBudget } from '../compact/budget.ts';
 import type { Size } from '../protocol/commands.ts';
 import { MessageError } from '../protocol/refusal.ts';
+import { formatFor } from './formats.ts';
 import type { Profile } from './plan.ts';
 import type { Task } from './task.ts';
 
-export function budgetOf({ releases }: Task, { name, budget }: Profile): Budget {
-  const choice = releases.sizes?.find(({ profile, over }) => profile === name && over === JSON.stringify(budget));
-  return choice ? resized(budget, choice.size) : budget;
+/** What a release for the profile has to fit. */
+export function budgetOf(task: Task, profile: Profile): Budget {
+  const { budget, personal } = profile;
+  const size = chosenSize(task, profile);
+  return {
+    ...(size ? resized(budget, size) : budget),
+    format: formatFor(task, profile),
+    ...(personal && { personal }),
+  };
+}
+
+export function chosenSize({ releases }: Task, { name, budget }: Profile): Size | undefined {
+  return releases.sizes?.find(({ profile, over }) => profile === name && over === JSON.stringify(budget))?.size;
 }
 
 /** Null goes back to the configured budget. */

@@ -3,6 +3,7 @@ import type { Example } from '../learn/learner.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import { type Bank, channelsOf, sourceName, sourcesOf } from '../signal/bank.ts';
 import type { Feature } from '../signal/features.ts';
+import { KINDS } from '../signal/kinds.ts';
 
 export type Convert = (values: Float32Array) => Float32Array;
 
@@ -45,5 +46,7 @@ function meaningOf(bank: Bank, feature: Feature, withUnit: Set<string>): string 
     const { name, unit } = channels[index];
     return `${name} ${(withUnit.has(name) && unit) || ''}`;
   });
-  return JSON.stringify([rate, window, kind, kind === 'correlation' ? [] : [a, b], sources.sort(), units.sort()]);
+  // A correlation is the same either way round.
+  if (kind === 'correlation') sources.sort();
+  return JSON.stringify([rate, window, kind, KINDS[kind].takes === 'source' ? [] : [a, b], sources, units.sort()]);
 }

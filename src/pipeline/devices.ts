@@ -111,7 +111,7 @@ export class Devices {
     const device = this.#byName.get(name);
     if (!device) return false;
     const { merger, timeline, cutter, labels } = createDevice(name, position);
-    this.changed(Object.assign(device, { merger, timeline, cutter, labels, ballot: undefined }));
+    this.changed(Object.assign(device, { merger, timeline, cutter, labels, ballot: undefined, heardAtMs: 0 }));
     return true;
   }
 

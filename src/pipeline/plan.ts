@@ -4,6 +4,7 @@ import type { LearnerSettings } from '../learn/create.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import type { Source } from '../protocol/foreign/source.ts';
 import type { QuietShares } from '../protocol/messages.ts';
+import type { Format } from '../signal/kinds.ts';
 import type { Device } from './devices.ts';
 
 /** A class of devices. */
@@ -19,6 +20,8 @@ export interface Profile {
 export interface TaskPlan {
   name: string;
   space: FeatureSpace;
+  /** Of its releases, where the devices read it. Default 1. */
+  format?: Format;
   seed: number;
   learner: LearnerSettings;
   profiles: Profile[];

@@ -4,6 +4,7 @@ import { isUnderWay, Rollout, recordDecision } from '../fleet/rollout.ts';
 import type { Move } from '../protocol/commands.ts';
 import { MessageError, quote } from '../protocol/refusal.ts';
 import type { Decided } from './entries.ts';
+import { noteMisfit } from './formats.ts';
 import type { Lesson } from './join.ts';
 import type { Profile } from './plan.ts';
 import { runRelease } from './running.ts';
@@ -15,6 +16,7 @@ export function noteDecision(task: Task, { decision: { release, ...decision }, f
   const profile = task.plan.profiles.find(({ name }) => name === decision.profile);
   if (!profile) return [];
   if (fitted) task.schooling.predictFrom(fitted, decision.learned);
+  noteMisfit(task, profile, decision);
   recordDecision(task.releases, decision, task.nowMs);
   return steer(task, profile, (rollout) => rollout.offer(release));
 }

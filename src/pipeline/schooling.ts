@@ -3,7 +3,7 @@ import type { FittedMixture } from '../dissimilarity/mixture.ts';
 import { blankLike, createLearner, type LearnerSettings, restoreLearner } from '../learn/create.ts';
 import { createHoldOut, type HoldOut, reviseHoldOut, teach, unteach } from '../learn/hold-out.ts';
 import type { Example, Learner, LearnerSnapshot } from '../learn/learner.ts';
-import type { ClassSample, Reservoir } from '../learn/reservoir.ts';
+import { type ClassSample, type Reservoir, recordedCount } from '../learn/reservoir.ts';
 import { type Revision, revised } from '../learn/revision.ts';
 import type { Shelf } from '../store/store.ts';
 import { type Convert, convertExamples } from './conversion.ts';
@@ -131,13 +131,16 @@ export class Schooling {
     this.#isSaved = false;
   }
 
-  /** Goes on from a learner that was trained elsewhere. It keeps its own settings unless the task has some. */
-  startFrom(snapshot: LearnerSnapshot): void {
-    this.learner =
-      Object.keys(this.#settings).length === 0 ? restoreLearner(snapshot, OFF_THREAD) : reteach(this.learner, snapshot);
-    for (const { label, seen } of snapshot.reservoir.classes) {
-      this.classCounts.set(label, seen);
-      this.learned += seen;
+  /** Goes on from a learner that was trained elsewhere. It keeps its own settings unless the task has some, or other features. */
+  startFrom(snapshot: LearnerSnapshot, convert?: Convert): void {
+    const isAsWanted = !convert && Object.keys(this.#settings).length === 0;
+    const reservoir = convert ? convertReservoir(snapshot.reservoir, convert) : snapshot.reservoir;
+    this.learner = isAsWanted
+      ? restoreLearner(snapshot, OFF_THREAD)
+      : reteach(this.learner, { ...snapshot, reservoir });
+    for (const sample of reservoir.classes) {
+      this.classCounts.set(sample.label, recordedCount(sample));
+      this.learned += recordedCount(sample);
     }
     this.#isSaved = false;
   }
@@ -145,17 +148,11 @@ export class Schooling {
   /** Moves to a plan with other features. `convert` gives an example's new values, and is null where none apply. */
   convert({ space, seed, learner: settings }: TaskPlan, convert: Convert | null): void {
     const before = this.learner.snapshot();
-    const converted = (reservoir: Reservoir): Reservoir => ({
-      ...reservoir,
-      classes: convert
-        ? reservoir.classes.map((sample) => ({ ...sample, examples: convertExamples(sample.examples, convert) }))
-        : [],
-    });
     const blank = createLearner({ ...settings, ...OFF_THREAD, features: space.names, seed });
-    this.learner = reteach(blank, { ...before, reservoir: converted(before.reservoir) });
+    this.learner = reteach(blank, { ...before, reservoir: convertReservoir(before.reservoir, convert) });
     this.#settings = settings;
     this.holdOut = convert
-      ? { ...this.holdOut, reservoir: converted(this.holdOut.reservoir) }
+      ? { ...this.holdOut, reservoir: convertReservoir(this.holdOut.reservoir, convert) }
       : holdOutFor(space, seed);
     startWatchingAgain(this.drift);
     this.outdateReleases();
@@ -205,6 +202,12 @@ export class Schooling {
 
 function holdOutFor({ bank }: TaskPlan['space'], seed: number): HoldOut {
   return createHoldOut({ seed, windowMs: bank && (bank.spec.window * 1000) / bank.spec.rate });
+}
+
+function convertReservoir(reservoir: Reservoir, convert: Convert | null): Reservoir {
+  const converted =
+    convert && reservoir.classes.map((sample) => ({ ...sample, examples: convertExamples(sample.examples, convert) }));
+  return { ...reservoir, classes: converted ?? [] };
 }
 
 function keptOf(samples: readonly ClassSample[], label: string): number {

@@ -6,6 +6,7 @@ import { summariseFleet } from '../fleet/standing.ts';
 import { featureNames } from '../model/inputs.ts';
 import type { ProfileStatus, StatusMessage, TrialStatus } from '../protocol/status.ts';
 import { driftStatus } from './drift.ts';
+import { formatWarnings } from './formats.ts';
 import { unweighedWearers } from './personal.ts';
 import type { Profile } from './plan.ts';
 import { modelOf } from './running.ts';
@@ -30,6 +31,7 @@ export function statusOf(task: Task, inFlight: number): Omit<StatusMessage, 'onl
     profiles: Object.fromEntries(profiles),
     devices: summariseFleet(devices.all(), releases),
     drift: driftStatus(schooling.drift),
+    warnings: formatWarnings(task),
   };
 }
 
@@ -45,14 +47,16 @@ function profileStatus(task: Task, profile: Profile): ProfileStatus {
     ...(profile.personal && { personal: builtOn(task.releases, release?.number).length }),
   };
   if (!release) return status;
-  const { inputs, classes } = modelOf(release);
+  const { format, inputs, classes } = modelOf(release);
   return {
     ...status,
     release: release.number,
+    format,
     bytes: release.bytes.length,
     features: featureNames(inputs),
     classes,
     score: release.score,
+    ...(decision.newDeviceScore !== undefined && { newDeviceScore: decision.newDeviceScore }),
     unvalidated: release.unvalidated,
     disputed: decision.disputed,
   };

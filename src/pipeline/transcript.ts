@@ -1,5 +1,5 @@
 // What a checkpoint holds of a task's schooling. The examples are nearly all of it, and are stored apart.
-import type { LearnerSettings } from '../learn/create.ts';
+import { type LearnerSettings, upToDate } from '../learn/create.ts';
 import type { HoldOut } from '../learn/hold-out.ts';
 import { type Example, type LearnerSnapshot, withFewerExamples } from '../learn/learner.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
@@ -41,7 +41,7 @@ export class Transcript {
     samplesIn(schooled).forEach((sample, at) => {
       sample.examples = Array.from(numbers[at], (number) => this.#examples.itemAt(number));
     });
-    return schooled;
+    return { ...schooled, learner: upToDate(schooled.learner, schooled.settings) };
   }
 
   saveAhead(schooled: Schooled): Generator<void> {

@@ -55,6 +55,8 @@ export async function decide(task: Task, profile: Profile, gate: (job: Job) => P
     currentScore,
     unvalidated,
     disputed = 0,
+    newDeviceScore,
+    isOverBudget,
     calibration,
     fitted = null,
   } = await gate({
@@ -78,6 +80,8 @@ export async function decide(task: Task, profile: Profile, gate: (job: Job) => P
     score: release ? score : currentScore,
     unvalidated,
     disputed,
+    ...(newDeviceScore !== undefined && unlabelled.length === 0 && { newDeviceScore }),
+    ...(isOverBudget && { misfit: budget.format }),
     ...(calibration && { calibration }),
     release: release && { number, bytes: encodeModel(release) },
   };

@@ -45,6 +45,8 @@ export interface HelloMessage {
   running?: number;
   /** It takes releases that are for it alone. */
   personal?: boolean;
+  /** The model formats that it reads. By default only 1. */
+  formats?: readonly number[];
 }
 
 /** Always MessagePack, and an array because the names of a map would fill a small packet. */

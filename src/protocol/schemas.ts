@@ -69,6 +69,7 @@ export const reportSchemas = {
     maxPacket: optional(z.int().min(PACKET_BYTES_MIN)),
     running: optional(releaseNumber),
     personal: optional(z.boolean()),
+    formats: optional(z.array(z.int().min(1)).max(16)),
   }),
   'up/presence': z.object({ online: z.boolean() }),
   'up/release': z.object({

@@ -25,11 +25,14 @@ export interface ProfileStatus {
   paused?: string;
   /** The rest describes the current release, and is absent before the first. */
   release?: number;
+  format?: number;
   bytes?: number;
   features?: string[];
   classes?: string[];
   /** Mean per-class recall on held-out blocks of time. */
   score?: number | null;
+  /** The same on devices that were held out whole: what a new one can expect. Once three have sent every class. */
+  newDeviceScore?: number;
   /** Classes with nothing held out yet. */
   unvalidated?: string[];
   /** How many devices have a personal release that was built on it. Absent unless the profile makes them. */
@@ -47,6 +50,16 @@ export interface DriftStatus {
   latest?: { atMs: number; devices: string[] | null };
 }
 
+/** Something that is wrong now. It goes away when its cause does. */
+export interface Warning {
+  code: string;
+  /** The cause and the cure. */
+  message: string;
+  device?: string;
+  class?: string;
+  count: number;
+}
+
 export interface StatusMessage extends Counters {
   online: boolean;
   /** The Ed25519 key that verifies this gateway's releases, in hex. */
@@ -62,4 +75,5 @@ export interface StatusMessage extends Counters {
   drift: { errors: DriftStatus; inputs: DriftStatus };
   /** How many devices say that they are online, how many of those run each release, and how many lack theirs. */
   devices: { online: number; running: Record<string, number>; behind: number };
+  warnings: Warning[];
 }

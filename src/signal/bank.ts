@@ -1,5 +1,8 @@
-import type { Feature, FeatureKind, FeatureSet } from './features.ts';
-import { isSlow, type SignalSpec } from './spec.ts';
+import type { Feature, FeatureSet } from './features.ts';
+import { type FeatureKind, type Format, KINDS } from './kinds.ts';
+import { findSensors, sensorName } from './sensors.ts';
+import { type DerivedSource, derivedSources, sensorsRead } from './sources.ts';
+import { formatOfSignal, isSlow, type SignalSpec } from './spec.ts';
 import { transformSize } from './spectrum.ts';
 
 /** Features together with the signal that they are computed from. */
@@ -23,50 +26,82 @@ const PLAIN_KINDS: FeatureKind[] = [
   'centroid',
   'logCrest',
 ];
+const SHAPE_KINDS: FeatureKind[] = ['absDeviation', 'aboveMean'];
 const SLOW_KINDS: FeatureKind[] = ['last', 'slope'];
 
 /** Body motion has no carrier whose envelope could say anything; machines sampled this fast do. */
 const ENVELOPE_RATE_MIN = 500;
+const SEGMENTS = 4;
 
-/** Every feature that a task may choose from: 236 for two three-axis sensors at 50 Hz. */
+/** Every feature that a task may choose from. Two three-axis sensors at 50 Hz give 236, and 439 under format 2. */
 export function buildBank(spec: SignalSpec): Bank {
-  const indexes = spec.channels.map((_, index) => index);
+  const sensors = findSensors(spec);
+  if (spec.orientation === 'any' && sensors.magnitudes.length === 0) {
+    throw new RangeError('the orientation "any" needs a three-axis sensor: channels such as ax, ay and az');
+  }
+  const indexes = [...spec.channels.keys()];
   const slow = indexes.filter((index) => isSlow(spec.channels[index], spec));
-  const magnitudes = findTriples(spec).filter((triple) => !triple.some((axis) => slow.includes(axis)));
-  const fast = [...indexes.filter((index) => !slow.includes(index)), ...magnitudes.map((_, i) => indexes.length + i)];
+  const mounted = spec.orientation === 'any' ? sensors.magnitudes.flat() : [];
+  const channels = indexes.filter((index) => !slow.includes(index) && !mounted.includes(index));
+  const derived = derivedSources(sensors).map((_, index) => indexes.length + index);
+  const plain = [...channels, ...derived.slice(0, sensors.magnitudes.length)];
+  const aligned = derived.slice(sensors.magnitudes.length);
 
-  const feature = (kind: FeatureKind, source: number, a = 0, b = 0): Feature => ({ kind, source, a, b });
-  const features = [
-    ...fast.flatMap((source) => [
-      ...PLAIN_KINDS.map((kind) => feature(kind, source)),
-      ...lagsOf(spec).map((lag) => feature('autocorrelation', source, lag)),
-      ...bandsOf(spec).map(([from, to]) => feature('band', source, from, to)),
-      ...envelopeBandsOf(spec).map(([from, to]) => feature('envelope', source, from, to)),
-    ]),
-    ...fast.flatMap((source, i) => fast.slice(i + 1).map((other) => feature('correlation', source, other))),
+  const first = [
+    ...plain.flatMap((source) => statisticsOf(spec, source)),
+    ...eachPair('correlation', plain),
     ...slow.flatMap((source) => SLOW_KINDS.map((kind) => feature(kind, source))),
   ];
-  return { spec, magnitudes, features };
+  if (formatOfSignal(spec) === 1) return { spec, ...sensors, features: first };
+  const second = [
+    ...aligned.flatMap((source) => statisticsOf(spec, source)),
+    ...eachPair('correlation', aligned),
+    ...[...plain, ...aligned].flatMap((source) => shapesOf(spec, source)),
+    ...eachPair('rotation', channels),
+    ...eachPair('rotation', aligned),
+  ];
+  return { spec, ...sensors, features: [...first, ...second] };
 }
 
 /** Such as `ax.mean`, `|g|.band(1.6-3.1Hz)` or `ax.correlation(ay)`. */
 export function featureName(bank: Bank, { kind, source, a, b }: Feature): string {
   const name = `${sourceName(bank, source)}.${kind}`;
-  if (kind === 'autocorrelation' || kind === 'window') return `${name}(${a})`;
-  if (kind === 'spectrum') return `${name}(${hertz(bank.spec, a)}Hz)`;
-  if (kind === 'correlation') return `${name}(${sourceName(bank, a)})`;
-  if (kind === 'band' || kind === 'envelope') return `${name}(${hertz(bank.spec, a)}-${hertz(bank.spec, b)}Hz)`;
-  return name;
+  const { takes, isRun } = KINDS[kind];
+  switch (takes) {
+    case 'none':
+      return name;
+    case 'lag':
+      return `${name}(${a})`;
+    case 'source':
+      return `${name}(${sourceName(bank, a)})`;
+    case 'bins':
+      return `${name}(${hertz(bank.spec, a)}${isRun ? '' : `-${hertz(bank.spec, b)}`}Hz)`;
+    case 'samples':
+      return `${name}(${a}${isRun ? '' : `-${b}`})`;
+  }
 }
 
 export function sourcesOf({ kind, source, a }: Feature): number[] {
-  return kind === 'correlation' ? [source, a] : [source];
+  return KINDS[kind].takes === 'source' ? [source, a] : [source];
+}
+
+/** Undefined for a channel. */
+export function derivationOf(bank: Bank, source: number): DerivedSource | undefined {
+  return derivedSources(bank)[source - bank.spec.channels.length];
+}
+
+/** The first format that can hold this feature. */
+export function firstFormatOf(bank: Bank, feature: Feature): Format {
+  const isAligned = sourcesOf(feature).some((source) => source >= bank.spec.channels.length + bank.magnitudes.length);
+  return isAligned ? 2 : KINDS[feature.kind].bank;
 }
 
 /** The indexes of the channels that a device must measure for this feature. */
-export function channelsOf({ spec, magnitudes }: Bank, feature: Feature): number[] {
-  const count = spec.channels.length;
-  return sourcesOf(feature).flatMap((source) => (source < count ? [source] : magnitudes[source - count]));
+export function channelsOf(bank: Bank, feature: Feature): number[] {
+  return sourcesOf(feature).flatMap((source) => {
+    const derived = derivationOf(bank, source);
+    return derived ? [...new Set(sensorsRead(bank, derived))].flatMap((sensor) => bank.magnitudes[sensor]) : [source];
+  });
 }
 
 /** A bank of the chosen features and of only the channels that they read, with those channels' former indexes. */
@@ -74,45 +109,66 @@ export function narrowBank(bank: Bank, chosen: readonly number[]): { bank: Bank;
   const { rate, window, hop, channels: all } = bank.spec;
   const features = chosen.map((index) => bank.features[index]);
   const channels = distinct(features.flatMap((feature) => channelsOf(bank, feature)));
-  const norms = distinct(features.flatMap(sourcesOf)).filter((source) => source >= all.length);
-  const renumber = (source: number): number => [...channels, ...norms].indexOf(source);
+  const derived = distinct(features.flatMap(sourcesOf)).flatMap((source) => derivationOf(bank, source) ?? []);
+  const kept = distinct(derived.flatMap((source) => sensorsRead(bank, source)));
+  const isAligned = derived.some(({ derivation }) => derivation !== 'magnitude');
+  const sensors = {
+    magnitudes: kept.map((sensor) => bank.magnitudes[sensor].map((axis) => channels.indexOf(axis))),
+    ...(isAligned && { gravity: kept.indexOf(bank.gravity as number) }),
+  };
+  const renumber = (source: number): number => {
+    const before = derivationOf(bank, source);
+    if (!before) return channels.indexOf(source);
+    const isSame = ({ derivation, sensor }: DerivedSource): boolean =>
+      derivation === before.derivation && kept[sensor] === before.sensor;
+    return channels.length + derivedSources(sensors).findIndex(isSame);
+  };
   return {
     channels,
     bank: {
       spec: { rate, window, hop, channels: channels.map((index) => all[index]) },
-      magnitudes: norms.map((source) => bank.magnitudes[source - all.length].map(renumber)),
-      features: features.map((feature) => ({
-        ...feature,
-        source: renumber(feature.source),
-        a: feature.kind === 'correlation' ? renumber(feature.a) : feature.a,
-      })),
+      ...sensors,
+      features: features.map((feature) => {
+        const [source, a = feature.a] = sourcesOf(feature).map(renumber);
+        return { ...feature, source, a };
+      }),
     },
   };
 }
 
-export function sourceName({ spec, magnitudes }: Bank, source: number): string {
-  if (source < spec.channels.length) return spec.channels[source].name;
-  const [x, y] = magnitudes[source - spec.channels.length].map((axis) => spec.channels[axis].name);
-  const stem = x
-    .split('')
-    .filter((letter, at) => letter === y[at])
-    .join('');
-  return `|${stem.replace(/^[\s_.:-]+|[\s_.:-]+$/g, '').replace(/\s+/g, ' ') || 'xyz'}|`;
+/** Such as `ax`, `|a|` or `vertical(a)`. */
+export function sourceName(bank: Bank, source: number): string {
+  const derived = derivationOf(bank, source);
+  if (!derived) return bank.spec.channels[source].name;
+  const sensor = sensorName(bank.spec, bank.magnitudes[derived.sensor]);
+  return derived.derivation === 'magnitude' ? `|${sensor}|` : `${derived.derivation}(${sensor})`;
 }
 
-/** Three channels are one sensor when their names differ only in an x, a y and a z. */
-function findTriples({ channels }: SignalSpec): number[][] {
-  const names = channels.map(({ name }) => name);
-  return names.flatMap((name) =>
-    [...name.matchAll(/x/gi)]
-      .map(({ 0: letter, index }) =>
-        [...(letter === 'x' ? 'xyz' : 'XYZ')].map((axis) =>
-          names.indexOf(name.slice(0, index) + axis + name.slice(index + 1)),
-        ),
-      )
-      .filter((triple) => !triple.includes(-1))
-      .slice(0, 1),
-  );
+function feature(kind: FeatureKind, source: number, a = 0, b = 0): Feature {
+  return { kind, source, a, b };
+}
+
+function eachPair(kind: FeatureKind, sources: number[]): Feature[] {
+  return sources.flatMap((source, at) => sources.slice(at + 1).map((other) => feature(kind, source, other)));
+}
+
+/** What bank 1 says about one source. */
+function statisticsOf(spec: SignalSpec, source: number): Feature[] {
+  return [
+    ...PLAIN_KINDS.map((kind) => feature(kind, source)),
+    ...lagsOf(spec).map((lag) => feature('autocorrelation', source, lag)),
+    ...bandsOf(spec).map(([from, to]) => feature('band', source, from, to)),
+    ...envelopeBandsOf(spec).map(([from, to]) => feature('envelope', source, from, to)),
+  ];
+}
+
+/** What bank 2 adds to that. */
+function shapesOf({ window }: SignalSpec, source: number): Feature[] {
+  const edges = Array.from({ length: SEGMENTS + 1 }, (_, edge) => Math.round((edge * window) / SEGMENTS));
+  return [
+    ...pairs(edges).map(([from, to]) => feature('segment', source, from, to)),
+    ...SHAPE_KINDS.map((kind) => feature(kind, source)),
+  ];
 }
 
 /** By default powers of two, up to an eighth of the window. */

@@ -1,50 +1,19 @@
+import type { FeatureKind } from './kinds.ts';
 import { dot, Series } from './series.ts';
-
-/** Changes whenever a formula below does, since models name features by their codes alone. */
-export const BANK_VERSION = 1;
-
-/** A kind's position here is its code in a model, so kinds are only ever appended. */
-export const FEATURE_KINDS = [
-  'mean',
-  'deviation',
-  'logVariance',
-  'min',
-  'max',
-  'skew',
-  'logKurtosis',
-  'logMeanSquare',
-  'diffMeanAbs',
-  'diffSkew',
-  'zeroCrossings',
-  'autocorrelation',
-  'entropy',
-  'centroid',
-  'band',
-  'correlation',
-  'logCrest',
-  'envelope',
-  'last',
-  'slope',
-  'window',
-  'spectrum',
-] as const;
-
-export type FeatureKind = (typeof FEATURE_KINDS)[number];
+import { derive, derivedSources, type Sensors } from './sources.ts';
 
 export interface Feature {
   kind: FeatureKind;
-  /** A channel's index or, counting on from the last channel, a magnitude's. */
+  /** A channel's index or, counting on from the last channel, a derived source's. */
   source: number;
-  /** The lag, the other source of a correlation, a band's first bin, or the place of a sample or a bin. */
+  /** The lag, the other source, or the first of a range of bins or samples. */
   a: number;
   /** The place after the last of those. */
   b: number;
 }
 
 /** Which features to compute from a window. */
-export interface FeatureSet {
-  /** Triples of channels whose Euclidean norm is a source of its own. */
-  magnitudes: number[][];
+export interface FeatureSet extends Sensors {
   features: Feature[];
 }
 
@@ -79,13 +48,19 @@ const FORMULAS: Record<FeatureKind, Formula> = {
   slope: ({ samples }) => samples[samples.length - 1] - samples[0],
   window: ({ samples }, { a }) => samples[a],
   spectrum: (x, { a }) => Math.sqrt(x.power[a]),
+  segment: (x, { a, b }) => sum(x.centred, a, b) / (b - a),
+  rotation: (x, { a: other }, source) => (correlation(x, source(other), 1) - correlation(source(other), x, 1)) / 2,
+  absDeviation: (x) => (isFlat(x) ? 0 : meanAbsolute(x.centred) / Math.sqrt(x.variance)),
+  aboveMean: (x) => (isFlat(x) ? 0 : countAbove(x) / x.centred.length),
 };
 
 /** The features of one window. A feature is NaN when a sample that it reads is missing. */
-export function computeFeatures({ magnitudes, features }: FeatureSet, channels: readonly Float32Array[]): Float32Array {
+export function computeFeatures(set: FeatureSet, channels: readonly Float32Array[]): Float32Array {
+  const { features } = set;
+  const derived = derivedSources(set);
   const known: Series[] = [];
   const source = (index: number): Series => {
-    known[index] ??= new Series(channels[index] ?? magnitude(magnitudes[index - channels.length], channels));
+    known[index] ??= new Series(channels[index] ?? derive(set, derived[index - channels.length], channels));
     return known[index];
   };
   const values = new Float32Array(features.length);
@@ -94,17 +69,6 @@ export function computeFeatures({ magnitudes, features }: FeatureSet, channels: 
     values[index] = Number.isNaN(series.mean) ? Number.NaN : FORMULAS[feature.kind](series, feature, source);
   });
   return values;
-}
-
-/** Rounded at each step as float32 arithmetic is, so that a microcontroller starts from the same samples. */
-function magnitude(axes: number[], channels: readonly Float32Array[]): Float32Array {
-  const [x, y, z] = axes.map((axis) => channels[axis]);
-  const round = Math.fround;
-  const norms = new Float32Array(x.length);
-  for (let i = 0; i < norms.length; i++) {
-    norms[i] = Math.sqrt(round(round(round(x[i] * x[i]) + round(y[i] * y[i])) + round(z[i] * z[i])));
-  }
-  return norms;
 }
 
 function isFlat(x: Series): boolean {
@@ -137,15 +101,24 @@ function meanAbsolute(values: ArrayLike<number>): number {
 }
 
 /** A sample counts as above the mean only past a thousandth of the deviation, so that rounding decides no tie. */
-function crossings({ centred, variance }: Series): number {
-  const level = 1e-3 * Math.sqrt(variance);
+function levelOf({ variance }: Series): number {
+  return 1e-3 * Math.sqrt(variance);
+}
+
+function countAbove(x: Series): number {
+  const level = levelOf(x);
+  return x.centred.reduce((count, value) => count + Number(value > level), 0);
+}
+
+function crossings(x: Series): number {
+  const [{ centred }, level] = [x, levelOf(x)];
   let count = 0;
   for (let i = 1; i < centred.length; i++) count += Number(centred[i - 1] > level !== centred[i] > level);
   return count;
 }
 
 function correlation(x: Series, y: Series, lag: number): number {
-  if (Number.isNaN(y.mean)) return Number.NaN;
+  if (Number.isNaN(x.mean + y.mean)) return Number.NaN;
   if (isFlat(x) || isFlat(y)) return 0;
   return dot(x.centred, y.centred, lag) / x.centred.length / Math.sqrt(x.variance * y.variance);
 }

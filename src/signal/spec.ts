@@ -1,3 +1,5 @@
+import type { Format } from './kinds.ts';
+
 export interface Channel {
   name: string;
   unit?: string;
@@ -22,7 +24,14 @@ export interface SignalSpec {
   envelopeBands?: number[];
   /** Lags of the autocorrelation, in samples. */
   lags?: number[];
+  /** With 2 the signal has the features of bank 2. Read it with `formatOfSignal`. */
+  format?: Format;
+  /** With `any` it has only features that do not depend on how its three-axis sensors are mounted. Default `fixed`. */
+  orientation?: Orientation;
 }
+
+export const ORIENTATIONS = ['fixed', 'any'] as const;
+export type Orientation = (typeof ORIENTATIONS)[number];
 
 export const WINDOW_MIN = 4;
 export const WINDOW_MAX = 16_384;
@@ -30,6 +39,11 @@ export const CHANNELS_MAX = 64;
 
 /** Larger samples are clipped. Below this, no feature overflows float32 on a microcontroller. */
 export const SAMPLE_MAGNITUDE_MAX = 1e12;
+
+/** Without `format`, a signal has the lowest that its settings need. */
+export function formatOfSignal({ format, orientation }: Pick<SignalSpec, 'format' | 'orientation'>): Format {
+  return format ?? (orientation === 'any' ? 2 : 1);
+}
 
 export function isSlow(channel: Channel, spec: SignalSpec): boolean {
   return channel.rate !== undefined && channel.rate < spec.rate;

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DATA } from '../support/needs.ts';
 
@@ -27,4 +27,20 @@ export function findData(name: string): string | undefined {
 
 export function mean(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
+/** Runs each NAME.part.ts of a folder, or those that `--only=NAME,NAME` lists. */
+export async function runParts(folder: URL): Promise<void> {
+  const suffix = '.part.ts';
+  const known = readdirSync(folder).flatMap((file) => (file.endsWith(suffix) ? file.slice(0, -suffix.length) : []));
+  const only = process.argv
+    .find((word) => word.startsWith('--only='))
+    ?.slice('--only='.length)
+    .split(',');
+  const unknown = only?.find((name) => !known.includes(name));
+  if (unknown) throw new Error(`there is no part "${unknown}": choose from ${known.join(', ')}`);
+  for (const name of only ?? known) {
+    console.log(`\n### ${name}\n`);
+    await (await import(new URL(name + suffix, folder).href)).default();
+  }
 }

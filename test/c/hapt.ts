@@ -22,8 +22,8 @@ export function windowsOf({ samples }: Segment): Float32Array[][] {
 }
 
 /** 16 features and 6 classes, from every `stride`th window of the training subjects. */
-export async function trainOnHapt(folder: string, { seed = 1, stride = 1 } = {}): Promise<Uint8Array> {
-  const space = signalSpace(HAPT_SPEC);
+export async function trainOnHapt(folder: string, { seed = 1, stride = 1, format = 1 } = {}): Promise<Uint8Array> {
+  const space = signalSpace({ ...HAPT_SPEC, format });
   const learner = createLearner({ features: space.names, seed });
   for (const segment of await loadHapt(folder, { subjects: 'training' })) {
     for (const channels of windowsOf(segment).filter((_, at) => at % stride === 0)) {

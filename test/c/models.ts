@@ -5,17 +5,19 @@ import { below, createRandom, uniform } from '../../src/learn/random.ts';
 import { encodeModel } from '../../src/model/format.ts';
 import { featureNames, type Inputs, selectInputs, signalSpace } from '../../src/model/inputs.ts';
 import { loadModel } from '../../src/model/model.ts';
+import type { Format } from '../../src/signal/kinds.ts';
 import type { SignalSpec } from '../../src/signal/spec.ts';
 import { ask, type Probe } from './probe.ts';
 
 export function randomModel(
   inputs: Inputs,
-  { seed = 1, classes = 6, matrices = classes, prototypes = classes, rank = 3, overrides = {} } = {},
+  { seed = 1, classes = 6, matrices = classes, prototypes = classes, rank = 3, format = 1, overrides = {} } = {},
 ): Uint8Array {
   const random = createRandom(seed);
   const featureCount = featureNames(inputs).length;
   const fill = (type, length: number, draw: (at: number) => number) => type.from({ length }, (_, at) => draw(at));
   return encodeModel({
+    format,
     envelope: { task: 'test', audience: 'default', number: seed },
     inputs,
     classes: Array.from({ length: classes }, (_, at) => `class ${at}`),
@@ -47,10 +49,10 @@ export function vectorInputs(width: number, chosen = Array.from({ length: width 
   return selectInputs({ names: Array.from({ length: width }, (_, at) => `v${at}`) }, chosen);
 }
 
-/** Its bank has every kind of feature. */
-export function richSignal(window: number): SignalSpec {
+/** Its bank has every kind of feature of that format. */
+export function richSignal(window: number, format: Format = 1): SignalSpec {
   const channels = [{ name: 'ax', scale: 0.5 }, { name: 'ay' }, { name: 'az' }, { name: 'heat', rate: 1 }];
-  return { rate: 1000, window, hop: window >> 1, channels };
+  return { rate: 1000, window, hop: window >> 1, channels, format };
 }
 
 /** Small models that between them use every part of the format, and every kind of feature. */
@@ -63,6 +65,26 @@ export function variedModels(): Uint8Array[] {
     randomModel(signalInputs(spec, [...lastOfKind.values()]), { classes: 2, matrices: 1, rank: 1 }),
     randomModel(signalInputs(plain, ['x.entropy', 'x.autocorrelation(2)']), { classes: 3, prototypes: 5, rank: 2 }),
     randomModel(vectorInputs(9, [1, 4, 8]), { classes: 2, rank: 2 }),
+    ...packedModels(),
+  ];
+}
+
+/** Format 2: with aligned sources and short prototypes under one Ω, and with varints of every length under several. */
+function packedModels(): Uint8Array[] {
+  const channels = ['gx', 'gy', 'gz', 'ax', 'ay', 'az'].map((name) => ({ name }));
+  const names = [
+    'horizontal(g).segment(150-300)',
+    'vertical(a).rotation(horizontal(g))',
+    'gx.aboveMean',
+    '|a|.absDeviation',
+    'ay.autocorrelation(4)',
+  ];
+  const inputs = signalInputs({ rate: 50, window: 600, hop: 600, channels, format: 2 }, names);
+  const short = { prototypes: Int16Array.of(-508, 4, 96, 508) };
+  const wide = { offsets: Float32Array.of(-3e6, 101_325, 0), gains: Float32Array.of(300, 1e-20, 0) };
+  return [
+    randomModel(inputs, { format: 2, classes: 2, matrices: 1, rank: 2, overrides: short }),
+    randomModel(vectorInputs(3), { format: 2, classes: 2, rank: 2, overrides: wide }),
   ];
 }
 
@@ -74,7 +96,9 @@ export function guardedModels(): Uint8Array[] {
     { rejectMillionths: 50_000, radius: 5000, confidenceMin: 60, centres, weights },
     { rejectMillionths: 1000, radius: 600, confidenceMin: 0, ...none },
     { rejectMillionths: 0, radius: 0, confidenceMin: 150, ...none },
-  ].map((guard) => randomModel(vectorInputs(3), { classes: 2, rank: 2, overrides: { guard } }));
+  ].map((guard, at) =>
+    randomModel(vectorInputs(3), { format: at === 1 ? 2 : 1, classes: 2, rank: 2, overrides: { guard } }),
+  );
 }
 
 export function resealed(bytes: Uint8Array): Buffer {

@@ -4,7 +4,8 @@ import { below, createRandom, uniform } from '../../src/learn/random.ts';
 import { decodeModel } from '../../src/model/format.ts';
 import { featureNames } from '../../src/model/inputs.ts';
 import { classifyLevels, quantiseFeatures } from '../../src/model/projection.ts';
-import { computeFeatures, FEATURE_KINDS, type Feature } from '../../src/signal/features.ts';
+import { computeFeatures, type Feature } from '../../src/signal/features.ts';
+import { FEATURE_KINDS, FORMATS, KINDS } from '../../src/signal/kinds.ts';
 import { transformSize } from '../../src/signal/spectrum.ts';
 import { runOf } from '../support/mixtures.ts';
 import { needsData } from '../support/needs.ts';
@@ -43,7 +44,18 @@ function windowOf(signal: string, length: number): Float32Array[] {
   );
 }
 
-const IN_SAMPLE_UNITS = ['mean', 'deviation', 'min', 'max', 'diffMeanAbs', 'last', 'slope', 'window', 'spectrum'];
+const IN_SAMPLE_UNITS = [
+  'mean',
+  'deviation',
+  'min',
+  'max',
+  'diffMeanAbs',
+  'last',
+  'slope',
+  'window',
+  'spectrum',
+  'segment',
+];
 
 /** C sums in float32 and TypeScript in float64, so the difference grows with the window and the range of its samples. */
 function allowance({ kind }: Feature, expected: number, window: number, span: number): number {
@@ -53,8 +65,8 @@ function allowance({ kind }: Feature, expected: number, window: number, span: nu
 }
 
 /** The whole bank. In its midst are both ends of the window and of the spectrum, of a channel and of a magnitude. */
-function everyKind(length: number) {
-  const inputs = signalInputs(richSignal(length));
+function everyKind(length: number, format = 2) {
+  const inputs = signalInputs(richSignal(length, format));
   const places = { window: length, spectrum: transformSize(length) / 2 + 1 };
   const runs = [1, 4].flatMap((source) =>
     Object.entries(places).flatMap(([kind, end]) => {
@@ -66,40 +78,50 @@ function everyKind(length: number) {
   return inputs;
 }
 
-function featureRequests(length: number, signals: string[], inputs = everyKind(length)) {
+function featureRequests(length: number, signals: string[], format = 2, inputs = everyKind(length, format)) {
   const windows = signals.map((signal) => windowOf(signal, length));
-  const requests = [ask.sensor(4, length), ask.model(randomModel(inputs)), ...windows.map(ask.features)];
+  const requests = [ask.sensor(4, length), ask.model(randomModel(inputs, { format })), ...windows.map(ask.features)];
   return { inputs, windows, requests };
 }
 
-test.for([4, 5, 31, 100, 128, 129, 4096, 16_384])('every feature agrees on windows of %i', async (length, context) => {
-  const signals = Object.keys(SIGNALS);
-  const { inputs, windows, requests } = featureRequests(length, signals);
-  const [, loaded, ...replies] = await (await probeOf(context))(requests);
-  expect(loaded.value).toBe('ok');
-  expect(new Set(inputs.bank.features.map(({ kind }) => kind))).toEqual(new Set(FEATURE_KINDS));
+const LENGTHS = [4, 5, 31, 100, 128, 129, 4096, 16_384];
 
-  const names = featureNames(inputs);
-  const disagreements = windows.flatMap((channels, index) => {
-    const expected = computeFeatures(inputs.bank, channels);
-    const span = Math.max(...channels[0]) - Math.min(...channels[0]);
-    return inputs.bank.features.flatMap((feature, at) => {
-      const actual = replies[index].value[at];
-      const agrees = Number.isNaN(expected[at])
-        ? Number.isNaN(actual)
-        : Math.abs(actual - expected[at]) <= allowance(feature, expected[at], length, span);
-      return agrees ? [] : `${signals[index]}, ${names[at]}: ${actual} for ${expected[at]}`;
+test.for(LENGTHS.flatMap((length) => FORMATS.map((format) => [length, format])))(
+  'every feature agrees on windows of %i in format %i',
+  async ([length, format], context) => {
+    const signals = Object.keys(SIGNALS);
+    const { inputs, windows, requests } = featureRequests(length, signals, format);
+    const [, loaded, ...replies] = await (await probeOf(context))(requests);
+    expect(loaded.value).toBe('ok');
+    expect(new Set(inputs.bank.features.map(({ kind }) => kind))).toEqual(
+      new Set(FEATURE_KINDS.filter((kind) => KINDS[kind].bank <= format)),
+    );
+
+    const names = featureNames(inputs);
+    const disagreements = windows.flatMap((channels, index) => {
+      const expected = computeFeatures(inputs.bank, channels);
+      const span = Math.max(...channels[0]) - Math.min(...channels[0]);
+      return inputs.bank.features.flatMap((feature, at) => {
+        const actual = replies[index].value[at];
+        const agrees = Number.isNaN(expected[at])
+          ? Number.isNaN(actual)
+          : Math.abs(actual - expected[at]) <= allowance(feature, expected[at], length, span);
+        return agrees ? [] : `${signals[index]}, ${names[at]}: ${actual} for ${expected[at]}`;
+      });
     });
-  });
-  expect(disagreements).toEqual([]);
-});
+    expect(disagreements).toEqual([]);
+  },
+);
 
 test('a feature is the same alone as among all the others', async (context) => {
-  const spec = richSignal(31);
-  const { inputs, windows, requests } = featureRequests(spec.window, ['ordinary'], signalInputs(spec));
+  const spec = richSignal(31, 2);
+  const { inputs, windows, requests } = featureRequests(spec.window, ['ordinary'], 2, signalInputs(spec));
   const alone = featureNames(inputs).flatMap((name) => {
     const own = signalInputs(spec, [name]);
-    return [ask.model(randomModel(own)), ask.features(own.columns.map(({ index }) => windows[0][index]))];
+    return [
+      ask.model(randomModel(own, { format: 2 })),
+      ask.features(own.columns.map(({ index }) => windows[0][index])),
+    ];
   });
   const [, , together, ...replies] = await (await probeOf(context))([...requests, ...alone]);
   expect(replies.filter((_, at) => at % 2).map(({ value }) => value[0])).toEqual([...together.value]);
@@ -139,6 +161,16 @@ function classifierCases() {
     return { bytes: randomModel(vectorInputs(count), { seed, ...shape, overrides }), vectors };
   });
 
+  const packed = Array.from({ length: 36 }, (_, seed) => {
+    const count = 1 + below(random, 20);
+    const shape = { classes: 4, matrices: 1 + (seed % 3), rank: 3 };
+    const short = Int16Array.from({ length: 12 }, () => (below(random, 255) - 127) << (seed % 9));
+    const offsets = Float32Array.from({ length: count }, () => (uniform(random) - 0.5) * 10 ** below(random, 7));
+    const vectors = Array.from({ length: 25 }, () => offsets.map((offset) => offset + value()));
+    const overrides = { offsets, shift: 20 - (seed % 9), ...(seed < 27 && { prototypes: short }) };
+    return { bytes: randomModel(vectorInputs(count), { seed, format: 2, ...shape, overrides }), vectors };
+  });
+
   const extreme = (count: number, rank: number, shift: number) => {
     const overrides = {
       ...unit(count),
@@ -150,10 +182,15 @@ function classifierCases() {
     const vectors = [-1e9, 0, 1e9].map((level) => new Float32Array(count).fill(level));
     return { bytes: randomModel(vectorInputs(count), { classes: 4, matrices: 1, rank, overrides }), vectors };
   };
-  return [...everyShift, extreme(1, 255, 0), ...[0, 8, 9, 24, 25, 38, 40].map((shift) => extreme(8192, 1, shift))];
+  return [
+    ...everyShift,
+    ...packed,
+    extreme(1, 255, 0),
+    ...[0, 8, 9, 24, 25, 38, 40].map((shift) => extreme(8192, 1, shift)),
+  ];
 }
 
-let haptModel: Promise<Uint8Array> | undefined;
+const haptModels: Promise<Uint8Array>[] = [];
 
 describe.for(CHIPS)('on the %s', (chip) => {
   test('the class and the confidence are exactly those of TypeScript', async (context) => {
@@ -172,11 +209,11 @@ describe.for(CHIPS)('on the %s', (chip) => {
     expect(new Set(expected.map((decision) => decision.confidence)).size).toBeGreaterThan(100);
   });
 
-  test('the unseen HAPT windows get the labels of TypeScript', async (context) => {
+  test.for(FORMATS)('the unseen HAPT windows get the labels of TypeScript in format %i', async (format, context) => {
     const folder = needsData(context, 'hapt');
     const probe = await probeOf(context, chip);
-    haptModel ??= trainOnHapt(folder, { stride: 4 });
-    const result = await compareOnHapt(probe, await haptModel, await loadHapt(folder, { subjects: 'unseen' }));
+    haptModels[format] ??= trainOnHapt(folder, { stride: 4, format });
+    const result = await compareOnHapt(probe, await haptModels[format], await loadHapt(folder, { subjects: 'unseen' }));
     expect(result.windows).toBe(2877);
     expect(result.correct / result.windows).toBeGreaterThan(0.85);
     expect(result.sameLabels / result.windows).toBeGreaterThanOrEqual(0.999);

@@ -19,6 +19,7 @@ export function thresholdModel(
   space: FeatureSpace = signalSpace(SIGNAL),
 ): Uint8Array {
   return encodeModel({
+    format: 1,
     envelope: { task: 't', audience: 'default', number: 1, ...envelope },
     inputs: selectInputs(space, [space.names.indexOf(feature)]),
     classes: ['low', 'high'],

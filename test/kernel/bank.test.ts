@@ -3,15 +3,18 @@ import { expect, test } from 'vitest';
 import { computeBank } from '../../src/kernel/bank.ts';
 import { mixtureSpace } from '../../src/model/parts.ts';
 import { buildBank, featureName, narrowBank } from '../../src/signal/bank.ts';
-import { computeFeatures, FEATURE_KINDS } from '../../src/signal/features.ts';
+import { computeFeatures } from '../../src/signal/features.ts';
+import { FEATURE_KINDS, KINDS } from '../../src/signal/kinds.ts';
 
 const AXES = ['ax', 'ay', 'az', 'gx', 'gy', 'gz'].map((name) => ({ name }));
-const body = buildBank({ rate: 50, window: 128, hop: 64, channels: AXES });
+const body = buildBank({ rate: 50, window: 128, hop: 64, channels: AXES, format: 2 });
 
 function everyKind(window) {
   const channels = [...AXES.slice(0, 3), { name: 'heat', rate: 1 }];
   const spec = { rate: 50, window, hop: window, channels, envelopeBands: [2, 8, 25], lags: [1, 2, 3, window - 1] };
-  return mixtureSpace(spec, ['warping@ax.window', 'gamma:1@|a|.spectrum']).space.bank;
+  const bank = buildBank({ ...spec, format: 2 });
+  const { features } = mixtureSpace(spec, ['warping@ax.window', 'gamma:1@|a|.spectrum']).space.bank;
+  return { ...bank, features: [...bank.features, ...features.filter(({ kind }) => KINDS[kind].isRun)] };
 }
 
 const noise = (at, channel) => ((Math.sin(at * 12.9898 + channel * 78.233) * 43758.5453) % 1) + channel;
@@ -54,7 +57,7 @@ test.for([4, 5, 8, 25, 64, 127, 128, 1000, 4096])('the kernel agrees with its tw
 test('any choice of features agrees, in any order and with repeats', () => {
   const window = windowOf(body, noise);
   fc.assert(
-    fc.property(fc.array(fc.nat(235), { minLength: 1, maxLength: 40 }), (chosen) => {
+    fc.property(fc.array(fc.nat(body.features.length - 1), { minLength: 1, maxLength: 40 }), (chosen) => {
       const { bank, channels } = narrowBank(body, [...chosen, chosen[0]]);
       const narrow = channels.map((index) => window[index]);
       expect(disagreements(bank, narrow)).toEqual([]);

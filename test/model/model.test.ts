@@ -11,6 +11,7 @@ import { classifyLevels } from '../../src/model/projection.ts';
 /** Two features, and one prototype at −1, 0 and +1 of the first. */
 function lineModel(inputs = selectInputs({ names: ['a', 'skip', 'b'] }, [0, 2])) {
   return {
+    format: 1,
     envelope: { task: 't', audience: 'default', number: 7 },
     inputs,
     classes: ['low', 'mid', 'høy'],
@@ -46,7 +47,7 @@ test('a model survives its bytes, which are plain MessagePack that ends in a CRC
     expect(decodeModel(bytes)).toEqual(model);
     expect(unpack(Buffer.from(bytes)).slice(0, 5)).toEqual(['WHT', 1, 't', 'default', 7]);
     expect(resealed(bytes)).toEqual(Buffer.from(bytes));
-    expect(budgetedBytes(model)).toBe(bytes.length + 4 + 16);
+    expect(budgetedBytes(model)).toBe(bytes.length + 4);
   }
 });
 

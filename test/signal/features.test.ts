@@ -1,9 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { createRandom } from '../../src/learn/random.ts';
 import { signalSpace } from '../../src/model/inputs.ts';
 import { mixtureSpace } from '../../src/model/parts.ts';
 import { buildBank, featureName, narrowBank } from '../../src/signal/bank.ts';
-import { computeFeatures, FEATURE_KINDS } from '../../src/signal/features.ts';
+import { computeFeatures } from '../../src/signal/features.ts';
+import { FEATURE_KINDS, KINDS } from '../../src/signal/kinds.ts';
+import { turned } from '../support/turns.ts';
 
 const specOf = (names, rest = {}) => ({
   rate: 50,
@@ -13,6 +16,7 @@ const specOf = (names, rest = {}) => ({
   ...rest,
 });
 const body = buildBank(specOf(['ax', 'ay', 'az', 'gx', 'gy', 'gz']));
+const richBody = buildBank({ ...body.spec, format: 2 });
 const noise = (count, length) =>
   fc
     .array(
@@ -75,17 +79,35 @@ const DEFINITIONS = {
   slope: (x) => x.at(-1) - x[0],
   window: (x, { a }) => x[a],
   spectrum: (x, { a }) => Math.sqrt(power(x)[a]),
+  segment: (x, { a, b }) => mean(x.slice(a, b)) - mean(x),
+  rotation(x, { a }, sources) {
+    const y = [0, ...centre(sources[a]), 0];
+    const slopes = x.map((_, at) => (y[at + 2] - y[at]) / 2);
+    return mean(centre(x).map((value, at) => value * slopes[at])) / Math.sqrt(central(x, 2) * central(sources[a], 2));
+  },
+  absDeviation: (x) => mean(centre(x).map(Math.abs)) / Math.sqrt(central(x, 2)),
+  aboveMean: (x) => mean(centre(x).map((value) => +(value > 1e-3 * Math.sqrt(central(x, 2))))),
 };
 
 test('every kind of feature matches its textbook definition', () => {
   const spec = specOf(['x', 'y', 'z'], { window: 25, hop: 25, envelopeBands: [2, 8, 25] });
   const channels = [...spec.channels, { name: 'heat', rate: 1 }];
-  const { bank } = mixtureSpace({ ...spec, channels }, ['warping@x.window', 'gamma:1@|xyz|.spectrum']).space;
+  const bank = buildBank({ ...spec, channels, format: 2 });
+  const { features } = mixtureSpace({ ...spec, channels }, ['warping@x.window', 'gamma:1@|xyz|.spectrum']).space.bank;
+  bank.features.push(...features.filter(({ kind }) => KINDS[kind].isRun));
   expect(new Set(bank.features.map(({ kind }) => kind))).toEqual(new Set(FEATURE_KINDS));
   fc.assert(
     fc.property(noise(4, 25), (channels) => {
       const sources = channels.map((samples) => [...samples]);
       sources.push(sources[0].map((x, at) => Math.hypot(x, sources[1][at], sources[2][at])));
+      const gravity = sources.slice(0, 3).map(mean);
+      const vertical = sources[0].map(
+        (_, at) => sum(gravity.map((part, axis) => part * sources[axis][at])) / Math.hypot(...gravity),
+      );
+      sources.push(
+        vertical,
+        vertical.map((along, at) => Math.sqrt(sources[4][at] ** 2 - along ** 2)),
+      );
       const values = computeFeatures(bank, channels);
       for (const [index, feature] of bank.features.entries()) {
         const expected = DEFINITIONS[feature.kind](sources[feature.source], feature, sources);
@@ -105,11 +127,41 @@ test('two three-axis sensors give 236 features, and names never repeat', () => {
   }
 });
 
+test('bank 2 begins with bank 1, and its names never repeat either', () => {
+  const { names } = signalSpace(richBody.spec);
+  expect(names.slice(0, 236)).toEqual(signalSpace(body.spec).names);
+  expect(new Set(names).size).toBe(439);
+  expect(names).toEqual(expect.arrayContaining(['vertical(g).mean', 'ax.segment(32-64)', 'gx.rotation(gy)']));
+});
+
+test.for([
+  [['gx', 'gy', 'gz', 'ax', 'ay', 'az'], 1],
+  [['linAccX', 'linAccY', 'linAccZ', 'gravityX', 'gravityY', 'gravityZ'], 1],
+  [['mag_x', 'mag_y', 'mag_z', 'gyro_x', 'gyro_y', 'gyro_z', 'x', 'y', 'z'], 2],
+  [['gx', 'gy', 'gz'], 0],
+])('among %j, sensor %i tells where gravity points', ([names, sensor]) => {
+  expect(buildBank(specOf(names, { format: 2 })).gravity).toBe(sensor);
+});
+
+test('under any orientation, no feature changes when the sensors are turned', () => {
+  const bank = buildBank({ ...body.spec, orientation: 'any' });
+  const [motion] = fc.sample(noise(6, 128), { numRuns: 1, unbiased: true });
+  const window = motion.with(
+    2,
+    motion[2].map((value) => value + 9.81),
+  );
+  const [before, after] = [window, turned(window, createRandom(1))].map((each) => computeFeatures(bank, each));
+  expect(before).toHaveLength(205);
+  for (const [at, feature] of bank.features.entries())
+    expect(after[at], featureName(bank, feature)).toBeCloseTo(before[at], 3);
+  expect(() => buildBank(specOf(['flow'], { orientation: 'any' }))).toThrow('needs a three-axis sensor');
+});
+
 test('any subset of the bank gives the same values from its own channels alone', () => {
   fc.assert(
-    fc.property(noise(6, 128), fc.uniqueArray(fc.nat(235), { minLength: 1, maxLength: 8 }), (window, chosen) => {
-      const all = computeFeatures(body, window);
-      const { bank, channels } = narrowBank(body, chosen);
+    fc.property(noise(6, 128), fc.uniqueArray(fc.nat(438), { minLength: 1, maxLength: 8 }), (window, chosen) => {
+      const all = computeFeatures(richBody, window);
+      const { bank, channels } = narrowBank(richBody, chosen);
       expect([
         ...computeFeatures(
           bank,
@@ -117,7 +169,7 @@ test('any subset of the bank gives the same values from its own channels alone',
         ),
       ]).toEqual(chosen.map((index) => all[index]));
       expect(bank.features.map((each) => featureName(bank, each))).toEqual(
-        chosen.map((at) => featureName(body, body.features[at])),
+        chosen.map((at) => featureName(richBody, richBody.features[at])),
       );
     }),
   );
@@ -131,7 +183,7 @@ test.for([
   ['one spike', (at) => (at === 127 ? 1e12 : 0)],
 ])('features of a %s signal are finite', ([, signal]) => {
   const window = Array(6).fill(Float32Array.from({ length: 128 }, (_, at) => signal(at)));
-  expect([...computeFeatures(body, window)].filter((value) => !Number.isFinite(value))).toEqual([]);
+  expect([...computeFeatures(richBody, window)].filter((value) => !Number.isFinite(value))).toEqual([]);
 });
 
 test('a missing sample makes exactly the features that read its channel missing', () => {

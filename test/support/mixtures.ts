@@ -82,9 +82,9 @@ export function randomMixture(
   return classifier;
 }
 
-export function mixtureModel(inputs: Inputs, classifier: MixtureClassifier): Uint8Array {
+export function mixtureModel(inputs: Inputs, classifier: MixtureClassifier, format = 1): Uint8Array {
   const envelope = { task: 'test', audience: 'default', number: 1 };
-  return encodeModel({ envelope, inputs, classes: ['a', 'b', 'c'], classifier });
+  return encodeModel({ format, envelope, inputs, classes: ['a', 'b', 'c'], classifier });
 }
 
 export function runOf(kind: 'window' | 'spectrum', source: number, first: number, count: number): Feature[] {

@@ -21,3 +21,12 @@ uint32_t whittle_uint32_at(const uint8_t *table, size_t index) {
   const uint8_t *bytes = table + 4 * index;
   return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
+
+uint32_t whittle_varint_next(const uint8_t **at) {
+  uint32_t number = 0;
+  for (unsigned shift = 0;; shift += 7) {
+    const uint8_t byte = *(*at)++;
+    number |= (uint32_t)(byte & 0x7f) << shift;
+    if (byte < 0x80) return number;
+  }
+}

@@ -27,6 +27,9 @@ static inline uint16_t whittle_uint16_at(const uint8_t *table, size_t index) {
 }
 uint32_t whittle_uint32_at(const uint8_t *table, size_t index);
 
+// Reads one number of a table that `whittle_read_varints` has checked, and moves `at` past it.
+uint32_t whittle_varint_next(const uint8_t **at);
+
 #ifdef __cplusplus
 }
 #endif

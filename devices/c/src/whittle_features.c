@@ -7,68 +7,29 @@
 
 #include "whittle_float.h"
 #include "whittle_series.h"
+#include "whittle_source.h"
 #include "whittle_spectrum.h"
 
 // An empty band holds only rounding noise. This share of the variance hides it.
 #define BAND_FLOOR 1e-6f
 
-// In the order that they are built. The spectrum is made from the centred samples; the others start afresh.
-typedef enum { VIEW_CENTRED, VIEW_SPECTRUM, VIEW_ENVELOPE, VIEW_STEPS, VIEWS } view_t;
-
-// A channel has only `x`. A magnitude has all three.
-typedef struct {
-  const float *x;
-  const float *y;
-  const float *z;
-} source_t;
-
 typedef struct {
   const whittle_signal_t *signal;
   const float *const *channels;
   float *buffer;
-  source_t source;
+  whittle_source_t source;
   whittle_series_t series; // Of the samples, of their envelope or of their steps.
   size_t bin_count;
   float mean_step_size;
 } work_t;
 
-static view_t view_of(whittle_feature_kind_t kind) {
-  switch (kind) {
-#if WHITTLE_MIXTURES
-  case WHITTLE_FEATURE_SPECTRUM:
-#endif
-  case WHITTLE_FEATURE_ENTROPY:
-  case WHITTLE_FEATURE_CENTROID:
-  case WHITTLE_FEATURE_BAND: return VIEW_SPECTRUM;
-  case WHITTLE_FEATURE_ENVELOPE: return VIEW_ENVELOPE;
-  case WHITTLE_FEATURE_DIFF_MEAN_ABS:
-  case WHITTLE_FEATURE_DIFF_SKEW: return VIEW_STEPS;
-  default: return VIEW_CENTRED;
-  }
-}
-
-static source_t source_of(const work_t *work, size_t index) {
-  const float *const *channels = work->channels;
-  if (index < work->signal->channel_count) return (source_t){channels[index], NULL, NULL};
-  const uint8_t *axes = work->signal->magnitudes + 3 * (index - work->signal->channel_count);
-  return (source_t){channels[axes[0]], channels[axes[1]], channels[axes[2]]};
-}
-
-static float magnitude_at(const source_t *source, size_t at) {
-  return sqrtf(source->x[at] * source->x[at] + source->y[at] * source->y[at] + source->z[at] * source->z[at]);
-}
-
-static inline float sample_at(const source_t *source, size_t at) {
-  return source->y ? magnitude_at(source, at) : source->x[at];
-}
-
 // Writes the differences of neighbouring samples, and gives the mean of their sizes. They are taken from the samples
 // themselves, because centring would round the even steps of a ramp into noise.
-static float write_steps(const source_t *source, size_t count, float *steps) {
+static float write_steps(const whittle_source_t *source, size_t count, float *steps) {
   float total = 0;
-  float before = sample_at(source, 0);
+  float before = whittle_source_at(source, 0);
   for (size_t at = 0; at < count; at++) {
-    const float after = sample_at(source, at + 1);
+    const float after = whittle_source_at(source, at + 1);
     steps[at] = after - before;
     total += fabsf(steps[at]);
     before = after;
@@ -76,15 +37,15 @@ static float write_steps(const source_t *source, size_t count, float *steps) {
   return total / (float)count;
 }
 
-static void build_view(work_t *work, view_t view) {
+static void build_view(work_t *work, whittle_view_t view) {
   const size_t count = work->signal->window;
   float *buffer = work->buffer;
-  if (view == VIEW_CENTRED) {
-    for (size_t at = 0; at < count; at++) buffer[at] = sample_at(&work->source, at);
+  if (view == WHITTLE_VIEW_CENTRED) {
+    for (size_t at = 0; at < count; at++) buffer[at] = whittle_source_at(&work->source, at);
     whittle_series_init(&work->series, buffer, count);
-  } else if (view == VIEW_SPECTRUM) {
+  } else if (view == WHITTLE_VIEW_SPECTRUM) {
     work->bin_count = whittle_power_spectrum(buffer, count);
-  } else if (view == VIEW_ENVELOPE) {
+  } else if (view == WHITTLE_VIEW_ENVELOPE) {
     write_steps(&work->source, count - 1, buffer + 1);
     buffer[0] = buffer[1];
     for (size_t at = 0; at < count; at++) buffer[at] = fabsf(buffer[at]);
@@ -97,21 +58,23 @@ static void build_view(work_t *work, view_t view) {
 }
 
 // The other source is read twice, for its mean and then for the rest, since there is no second buffer to centre it in.
-static float correlation(const work_t *work, size_t other_index) {
+// With `is_rotation` it meets (x[i − 1] − x[i + 1]) / 2 in place of x[i], which sums to the area that the two enclose.
+static float correlation(const work_t *work, size_t other_index, bool is_rotation) {
   const whittle_series_t *own = &work->series;
-  const source_t other = source_of(work, other_index);
-  const float origin = sample_at(&other, 0);
+  whittle_source_t other;
+  whittle_source_open(&other, work->signal, work->channels, other_index);
+  const float origin = whittle_source_at(&other, 0);
   float total = 0;
-  for (size_t at = 1; at < own->count; at++) total += sample_at(&other, at) - origin;
+  for (size_t at = 1; at < own->count; at++) total += whittle_source_at(&other, at) - origin;
   if (whittle_float_is_missing(total)) return NAN;
 
   const float shift = total / (float)own->count;
   float squares = 0;
   float products = 0;
   for (size_t at = 0; at < own->count; at++) {
-    const float centred = sample_at(&other, at) - origin - shift;
+    const float centred = whittle_source_at(&other, at) - origin - shift;
     squares += centred * centred;
-    products += centred * own->centred[at];
+    products += centred * (is_rotation ? whittle_series_fall(own, at) : own->centred[at]);
   }
   const float variance = squares / (float)own->count;
   if (own->flat || variance < WHITTLE_FLAT) return 0;
@@ -146,8 +109,8 @@ static float spectral_centroid(const float *power, size_t bin_count) {
   return weighted / total / (float)(bin_count - 1);
 }
 
-static float band_power(const float *power, whittle_feature_t band) {
-  return whittle_sum(power + band.a, (size_t)(band.b - band.a));
+static float range_sum(const float *values, whittle_feature_t range) {
+  return whittle_sum(values + range.a, (size_t)(range.b - range.a));
 }
 
 static float log_energy(float energy) {
@@ -173,30 +136,38 @@ static float evaluate(const work_t *work, whittle_feature_t feature) {
   case WHITTLE_FEATURE_AUTOCORRELATION: return whittle_series_autocorrelation(x, feature.a);
   case WHITTLE_FEATURE_ENTROPY: return x->flat ? 0 : spectral_entropy(power, work->bin_count);
   case WHITTLE_FEATURE_CENTROID: return x->flat ? 0 : spectral_centroid(power, work->bin_count);
-  case WHITTLE_FEATURE_BAND: return log_energy(band_power(power, feature) + BAND_FLOOR * x->variance);
-  case WHITTLE_FEATURE_CORRELATION: return correlation(work, feature.a);
+  case WHITTLE_FEATURE_BAND: return log_energy(range_sum(power, feature) + BAND_FLOOR * x->variance);
+  case WHITTLE_FEATURE_CORRELATION: return correlation(work, feature.a, false);
   case WHITTLE_FEATURE_LOG_CREST: return x->flat ? 0 : log_crest(x);
   case WHITTLE_FEATURE_ENVELOPE:
-    return whittle_log(band_power(power, feature) / (x->mean * x->mean + WHITTLE_FLAT) + BAND_FLOOR);
-  case WHITTLE_FEATURE_LAST: return sample_at(&work->source, x->count - 1);
-  case WHITTLE_FEATURE_SLOPE: return sample_at(&work->source, x->count - 1) - sample_at(&work->source, 0);
+    return whittle_log(range_sum(power, feature) / (x->mean * x->mean + WHITTLE_FLAT) + BAND_FLOOR);
+  case WHITTLE_FEATURE_LAST: return whittle_source_at(&work->source, x->count - 1);
+  case WHITTLE_FEATURE_SLOPE:
+    return whittle_source_at(&work->source, x->count - 1) - whittle_source_at(&work->source, 0);
 #if WHITTLE_MIXTURES
-  case WHITTLE_FEATURE_WINDOW: return sample_at(&work->source, feature.a);
+  case WHITTLE_FEATURE_WINDOW: return whittle_source_at(&work->source, feature.a);
   case WHITTLE_FEATURE_SPECTRUM: return sqrtf(power[feature.a]);
 #endif
+#if WHITTLE_FORMAT_MAX > 1
+  case WHITTLE_FEATURE_SEGMENT: return range_sum(x->centred, feature) / (float)(feature.b - feature.a);
+  case WHITTLE_FEATURE_ROTATION: return correlation(work, feature.a, true);
+  case WHITTLE_FEATURE_ABS_DEVIATION: return whittle_series_abs_deviation(x);
+  case WHITTLE_FEATURE_ABOVE_MEAN: return whittle_series_above_mean(x);
+#endif
+  default: return NAN;
   }
-  return NAN;
 }
 
 // One bit for each view that must be built for this source.
 static unsigned views_needed(const whittle_signal_t *signal, size_t source) {
   unsigned views = 0;
-  for (size_t code = 0, end = 0; end < signal->feature_count; code++) {
-    const whittle_feature_t feature = whittle_signal_feature(signal, code);
+  const uint8_t *code = signal->features;
+  for (size_t end = 0; end < signal->feature_count;) {
+    const whittle_feature_t feature = whittle_signal_next_feature(signal, &code);
     end += whittle_feature_length(feature);
-    if (feature.source == source) views |= 1u << view_of(feature.kind);
+    if (feature.source == source) views |= 1u << whittle_kind_view(feature.kind);
   }
-  return views & 1u << VIEW_SPECTRUM ? views | 1u << VIEW_CENTRED : views;
+  return views & 1u << WHITTLE_VIEW_SPECTRUM ? views | 1u << WHITTLE_VIEW_CENTRED : views;
 }
 
 void whittle_features_compute(const whittle_signal_t *signal, const float *const *channels, float *scratch,
@@ -204,14 +175,15 @@ void whittle_features_compute(const whittle_signal_t *signal, const float *const
   work_t work = {.signal = signal, .channels = channels, .buffer = scratch};
   for (size_t source = 0, computed = 0; computed < signal->feature_count; source++) {
     const unsigned views = views_needed(signal, source);
-    work.source = source_of(&work, source);
-    for (view_t view = VIEW_CENTRED; view < VIEWS; view++) {
+    if (views != 0) whittle_source_open(&work.source, signal, channels, source);
+    for (whittle_view_t view = WHITTLE_VIEW_CENTRED; view < WHITTLE_VIEWS; view++) {
       if (!(views & 1u << view)) continue;
       build_view(&work, view);
-      for (size_t code = 0, first = 0, length; first < signal->feature_count; code++, first += length) {
-        whittle_feature_t feature = whittle_signal_feature(signal, code);
+      const uint8_t *code = signal->features;
+      for (size_t first = 0, length; first < signal->feature_count; first += length) {
+        whittle_feature_t feature = whittle_signal_next_feature(signal, &code);
         length = whittle_feature_length(feature);
-        if (feature.source != source || view_of(feature.kind) != view) continue;
+        if (feature.source != source || whittle_kind_view(feature.kind) != view) continue;
         for (size_t at = 0; at < length; at++, feature.a++) features[first + at] = evaluate(&work, feature);
         computed += length;
       }

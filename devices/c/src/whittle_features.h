@@ -1,4 +1,4 @@
-// Version 1 of the feature bank, as specified in docs/features.md.
+// The feature banks, as specified in docs/features.md.
 #ifndef WHITTLE_FEATURES_H
 #define WHITTLE_FEATURES_H
 

@@ -5,6 +5,13 @@
 #define LEVEL_MAX 2047
 #define COORDINATE_MAX 32767
 
+// A packed gain is the exponent and two bits of the fraction of its float32, counted from those of 256.
+#define GAIN_DROPPED_BITS 21
+#define GAIN_ORIGIN 540
+#define GAIN_CODES 1020u
+// A packed offset counts steps of this many levels.
+#define OFFSET_STEP 64
+
 // Rounds half away from zero and clips. Reading the bits spares a chip without an FPU five calls into its library.
 static int16_t level_of(float scaled) {
   const uint32_t size = whittle_float_size(scaled);
@@ -25,6 +32,45 @@ void whittle_levels_quantise(const float *values, const uint8_t *offsets, const 
     const float centred = values[at] - whittle_float_at(offsets, at);
     levels[at] = level_of(centred * whittle_float_at(gains, at));
   }
+}
+
+static int32_t next_signed(const uint8_t **at) {
+  const uint32_t zigzag = whittle_varint_next(at);
+  return zigzag & 1 ? -(int32_t)(zigzag >> 1) - 1 : (int32_t)(zigzag >> 1);
+}
+
+// Gives false for a gain that is negative or not finite, and for an offset that is not finite.
+static bool next_scaling(const uint8_t **at, float *offset, float *gain) {
+  const uint32_t code = (uint32_t)(next_signed(at) + GAIN_ORIGIN);
+  const int32_t steps = next_signed(at);
+  *gain = whittle_float_from_bits(code << GAIN_DROPPED_BITS);
+  *offset = code == 0 ? 0 : OFFSET_STEP * (float)steps / *gain;
+  return code < GAIN_CODES && whittle_float_size(*offset) < WHITTLE_FLOAT_INFINITY;
+}
+
+bool whittle_levels_check(const uint8_t *scaling, size_t count) {
+  float offset;
+  float gain;
+  while (count > 0 && next_scaling(&scaling, &offset, &gain)) count--;
+  return count == 0;
+}
+
+void whittle_levels_unpack(const float *values, const uint8_t *scaling, size_t count, int16_t *levels) {
+  for (size_t at = 0; at < count; at++) {
+    float offset;
+    float gain;
+    next_scaling(&scaling, &offset, &gain);
+    levels[at] = level_of((values[at] - offset) * gain);
+  }
+}
+
+uint64_t whittle_levels_short_distance(const int16_t *point, const int8_t *target, size_t count, unsigned shift) {
+  uint64_t distance = 0;
+  for (size_t at = 0; at < count; at++) {
+    const uint32_t difference = (uint32_t)(point[at] - target[at] * (INT32_C(1) << shift));
+    distance += difference * difference;
+  }
+  return distance;
 }
 
 // The sum is at most 8,192 × 128 × 2,047, which is below 2³¹.

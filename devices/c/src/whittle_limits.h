@@ -5,6 +5,11 @@
 #ifndef WHITTLE_LIMITS_H
 #define WHITTLE_LIMITS_H
 
+// The newest model format that the build reads, and tells the gateway of. 1 saves about a kilobyte of flash.
+#ifndef WHITTLE_FORMAT_MAX
+#define WHITTLE_FORMAT_MAX 2
+#endif
+
 // 1 builds in mixtures of dissimilarities, and the raw samples and spectrum bins that they compare. With 0 they cost
 // nothing, and are refused with WHITTLE_ERROR_VERSION.
 #ifndef WHITTLE_MIXTURES
@@ -26,6 +31,8 @@
 #ifndef WHITTLE_FEATURES_MAX
 #if WHITTLE_MIXTURES
 #define WHITTLE_FEATURES_MAX 256
+#elif WHITTLE_FORMAT_MAX > 1
+#define WHITTLE_FEATURES_MAX 64
 #else
 #define WHITTLE_FEATURES_MAX 32
 #endif

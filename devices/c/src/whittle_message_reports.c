@@ -15,6 +15,14 @@ static bool has_room_for_names(const whittle_packet_t *packet, const whittle_sen
   return measure.size <= packet->payload.capacity && sensor->count <= HELLO_CHANNELS_MAX;
 }
 
+// Without room for this, the gateway takes the device to read format 1, which it does.
+static void write_formats(whittle_packet_t *packet) {
+  if (packet->payload.size + sizeof "formats" + 1 + WHITTLE_FORMAT_MAX > packet->payload.capacity) return;
+  whittle_writer_t *writer = whittle_packet_key(packet, "formats");
+  whittle_write_array(writer, WHITTLE_FORMAT_MAX);
+  for (uint32_t format = 1; format <= WHITTLE_FORMAT_MAX; format++) whittle_write_integer(writer, format);
+}
+
 whittle_status_t whittle_send_hello(const whittle_sender_t *sender, const whittle_sensor_t *sensor,
                                     const uint32_t *running, whittle_delivery_t delivery) {
   whittle_packet_t packet;
@@ -24,6 +32,7 @@ whittle_status_t whittle_send_hello(const whittle_sender_t *sender, const whittl
     whittle_packet_integer(&packet, "maxPacket", sender->transport->packet_bytes_max);
   }
   if (running) whittle_packet_integer(&packet, "running", *running);
+  if (WHITTLE_FORMAT_MAX > 1) write_formats(&packet);
   if (sensor->names && has_room_for_names(&packet, sensor))
     write_names(whittle_packet_key(&packet, "channels"), sensor);
   return whittle_packet_publish(&packet);

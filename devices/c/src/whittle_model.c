@@ -2,7 +2,6 @@
 
 #include "whittle_limits.h"
 
-#define FORMAT_VERSION 1
 #define MODEL_BYTES_MAX (UINT32_C(4) << 20)
 #define CLASSES_MAX 255
 #define FEATURES_MAX 8192
@@ -19,7 +18,7 @@ static const char MAGIC[] = "\x9a\xa3WHT";
 static whittle_status_t check_frame(const uint8_t *bytes, size_t size) {
   if (size < HEAD_BYTES + WHITTLE_TRAILER_BYTES || size > MODEL_BYTES_MAX) return WHITTLE_ERROR_FORMAT;
   if (!whittle_bytes_equal_text((whittle_bytes_t){bytes, MAGIC_BYTES}, MAGIC)) return WHITTLE_ERROR_FORMAT;
-  if (bytes[MAGIC_BYTES] != FORMAT_VERSION) return WHITTLE_ERROR_VERSION;
+  if (bytes[MAGIC_BYTES] < 1 || bytes[MAGIC_BYTES] > WHITTLE_FORMAT_MAX) return WHITTLE_ERROR_VERSION;
   const uint32_t stored = whittle_uint32_at(bytes + size - CHECKSUM_BYTES, 0);
   return stored == whittle_crc32(bytes, size - CHECKSUM_FIELD_BYTES) ? WHITTLE_OK : WHITTLE_ERROR_CHECKSUM;
 }
@@ -58,6 +57,7 @@ whittle_status_t whittle_model_open(whittle_model_t *model, const uint8_t *bytes
   if (frame != WHITTLE_OK) return frame;
 
   whittle_reader_t reader = whittle_reader(bytes + HEAD_BYTES, size - HEAD_BYTES);
+  reader.format = bytes[MAGIC_BYTES];
   model->envelope.task = whittle_read_text(&reader);
   model->envelope.audience = whittle_read_text(&reader);
   model->envelope.number = whittle_read_integer(&reader, 0, UINT32_MAX);

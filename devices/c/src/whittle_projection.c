@@ -5,17 +5,37 @@
 
 #define RANK_MAX 255
 #define SHIFT_MAX 40
+#define PROTOTYPE_SHIFT_MAX 8
 #define MATRICES_MAX 256
 #define PROTOTYPES_MAX 4096
 
-void whittle_projection_read(whittle_projection_t *projection, whittle_reader_t *reader, size_t feature_count,
-                             size_t class_count) {
-  projection->feature_count = (uint16_t)feature_count;
+static void read_scaling(whittle_projection_t *projection, whittle_reader_t *reader, size_t feature_count) {
   const whittle_bytes_t offsets = whittle_read_floats(reader);
   const whittle_bytes_t gains = whittle_read_floats(reader);
   whittle_read_expect(reader, offsets.size == feature_count * sizeof(float) && gains.size == offsets.size);
   projection->offsets = offsets.data;
   projection->gains = gains.data;
+}
+
+static void read_packed_scaling(whittle_projection_t *projection, whittle_reader_t *reader, size_t feature_count) {
+  const whittle_bytes_t scaling = whittle_read_varints(reader);
+  whittle_read_expect(reader, scaling.size == 2 * feature_count && whittle_levels_check(scaling.data, feature_count));
+  projection->offsets = scaling.data;
+  projection->gains = NULL;
+  if (whittle_read_nil(reader)) return;
+  projection->prototype_unit = (uint8_t)(1 + whittle_read_integer(reader, 0, PROTOTYPE_SHIFT_MAX));
+}
+
+static bool has_short_prototypes(const whittle_projection_t *projection) {
+  return WHITTLE_FORMAT_MAX > 1 && projection->prototype_unit > 0;
+}
+
+void whittle_projection_read(whittle_projection_t *projection, whittle_reader_t *reader, size_t feature_count,
+                             size_t class_count) {
+  const bool is_packed = WHITTLE_IS_PACKED(reader->format);
+  projection->feature_count = (uint16_t)feature_count;
+  projection->prototype_unit = 0;
+  (is_packed ? read_packed_scaling : read_scaling)(projection, reader, feature_count);
 
   const size_t rank = whittle_read_integer(reader, 1, RANK_MAX);
   whittle_read_require(reader, rank <= WHITTLE_RANK_MAX, WHITTLE_ERROR_LIMITS);
@@ -30,12 +50,14 @@ void whittle_projection_read(whittle_projection_t *projection, whittle_reader_t 
   projection->omega = (const int8_t *)whittle_read_table(reader, row_scales.size * feature_count);
 
   const whittle_bytes_t classes = whittle_read_indexes(reader, class_count);
-  const whittle_bytes_t matrices = whittle_read_indexes(reader, matrix_count);
+  const bool share_one = is_packed && whittle_read_nil(reader);
+  const whittle_bytes_t matrices =
+      share_one ? (whittle_bytes_t){NULL, classes.size} : whittle_read_indexes(reader, matrix_count);
   whittle_read_expect(reader, classes.size >= 1 && classes.size <= PROTOTYPES_MAX && matrices.size == classes.size);
   projection->prototype_count = (uint16_t)classes.size;
   projection->prototype_classes = classes.data;
   projection->prototype_matrices = matrices.data;
-  projection->prototypes = whittle_read_table(reader, classes.size * rank * sizeof(int16_t));
+  projection->prototypes = whittle_read_table(reader, classes.size * rank * (has_short_prototypes(projection) ? 1 : 2));
   projection->confidence_table = whittle_read_table(reader, WHITTLE_CONFIDENCE_KNOTS);
 }
 
@@ -49,9 +71,20 @@ static void project(const whittle_projection_t *projection, size_t matrix, const
   }
 }
 
+static uint64_t distance_to(const whittle_projection_t *projection, size_t prototype, const int16_t *coordinates) {
+  const size_t rank = projection->rank;
+  if (!has_short_prototypes(projection)) {
+    return whittle_levels_distance(coordinates, projection->prototypes + prototype * rank * sizeof(int16_t), rank);
+  }
+  const int8_t *target = (const int8_t *)projection->prototypes + prototype * rank;
+  return whittle_levels_short_distance(coordinates, target, rank, projection->prototype_unit - 1u);
+}
+
 whittle_decision_t whittle_projection_classify(const whittle_projection_t *projection, const float *features) {
   int16_t levels[WHITTLE_FEATURES_MAX];
-  whittle_levels_quantise(features, projection->offsets, projection->gains, projection->feature_count, levels);
+  const size_t count = projection->feature_count;
+  if (WHITTLE_FORMAT_MAX > 1 && !projection->gains) whittle_levels_unpack(features, projection->offsets, count, levels);
+  else whittle_levels_quantise(features, projection->offsets, projection->gains, count, levels);
 
   // The stack holds one matrix's coordinates at a time. Whittle writes the prototypes that share a matrix together.
   int16_t coordinates[WHITTLE_RANK_MAX];
@@ -59,14 +92,15 @@ whittle_decision_t whittle_projection_classify(const whittle_projection_t *proje
   whittle_nearest_t nearest;
   whittle_nearest_init(&nearest);
   for (size_t at = 0; at < projection->prototype_count; at++) {
-    if (at == 0 || matrices[at] != matrices[at - 1]) project(projection, matrices[at], levels, coordinates);
-    const uint8_t *prototype = projection->prototypes + at * projection->rank * sizeof(int16_t);
-    const uint64_t distance = whittle_levels_distance(coordinates, prototype, projection->rank);
-    whittle_nearest_consider(&nearest, projection->prototype_classes[at], distance);
+    const bool has_own = WHITTLE_FORMAT_MAX == 1 || matrices;
+    if (at == 0 || (has_own && matrices[at] != matrices[at - 1])) {
+      project(projection, has_own ? matrices[at] : 0, levels, coordinates);
+    }
+    whittle_nearest_consider(&nearest, projection->prototype_classes[at], distance_to(projection, at, coordinates));
   }
 #if WHITTLE_REJECT
   const whittle_decision_t decision = whittle_nearest_decide(&nearest, projection->confidence_table);
-  return whittle_guard_review(&projection->guard, decision, levels, projection->feature_count, nearest.distance);
+  return whittle_guard_review(&projection->guard, decision, levels, count, nearest.distance);
 #else
   return whittle_nearest_decide(&nearest, projection->confidence_table);
 #endif

@@ -18,12 +18,13 @@ typedef struct {
   uint16_t prototype_count;
   uint8_t rank;
   uint8_t shift;
-  const uint8_t *offsets;
+  uint8_t prototype_unit; // Of prototypes that are int8: 1 more than their shift. 0 for int16.
+  const uint8_t *offsets; // With NULL for `gains`, both are packed here.
   const uint8_t *gains;
   const uint8_t *row_scales;
   const int8_t *omega;
   const uint8_t *prototype_classes;
-  const uint8_t *prototype_matrices;
+  const uint8_t *prototype_matrices; // NULL when all share the first.
   const uint8_t *prototypes;
   const uint8_t *confidence_table;
 #if WHITTLE_REJECT

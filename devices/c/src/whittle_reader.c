@@ -12,6 +12,7 @@ typedef struct {
 } head_t;
 
 #define NIL 0xc0
+#define VARINT_BYTES_MAX 4
 
 // What each marker from 0xc0 to 0xdf starts, and how many bytes of a big-endian number follow it.
 static const struct {
@@ -29,7 +30,7 @@ static const struct {
 };
 
 whittle_reader_t whittle_reader(const uint8_t *data, size_t size) {
-  return (whittle_reader_t){data, size, WHITTLE_OK};
+  return (whittle_reader_t){data, size, WHITTLE_OK, 1};
 }
 
 bool whittle_read_require(whittle_reader_t *reader, bool condition, whittle_status_t failure) {
@@ -122,6 +123,17 @@ whittle_bytes_t whittle_read_floats(whittle_reader_t *reader) {
     whittle_read_expect(reader, whittle_float_size(whittle_float_at(table.data, at)) < WHITTLE_FLOAT_INFINITY);
   }
   return table;
+}
+
+whittle_bytes_t whittle_read_varints(whittle_reader_t *reader) {
+  const whittle_bytes_t table = whittle_read_bin(reader);
+  size_t count = 0;
+  size_t unfinished = 0;
+  for (size_t at = 0; at < table.size && unfinished < VARINT_BYTES_MAX; at++) {
+    unfinished = table.data[at] < 0x80 ? 0 : unfinished + 1;
+    count += unfinished == 0;
+  }
+  return (whittle_bytes_t){table.data, whittle_read_expect(reader, unfinished == 0) ? count : 0};
 }
 
 bool whittle_read_nil(whittle_reader_t *reader) {

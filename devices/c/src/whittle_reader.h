@@ -6,6 +6,7 @@
 #define WHITTLE_READER_H
 
 #include "whittle_bytes.h"
+#include "whittle_limits.h"
 #include "whittle_status.h"
 
 #ifdef __cplusplus
@@ -16,7 +17,11 @@ typedef struct {
   const uint8_t *at;
   size_t left;
   whittle_status_t status; // A value of the wrong type, out of range or cut short is WHITTLE_ERROR_FORMAT.
+  uint8_t format;          // Of the model that it reads, if it reads one.
 } whittle_reader_t;
+
+// Whether a model's format packs its tables. A build for format 1 alone knows at compile time that it does not.
+#define WHITTLE_IS_PACKED(format) (WHITTLE_FORMAT_MAX > 1 && (format) > 1)
 
 whittle_reader_t whittle_reader(const uint8_t *data, size_t size);
 
@@ -47,6 +52,9 @@ whittle_bytes_t whittle_read_indexes(whittle_reader_t *reader, size_t bound);
 
 // A `bin` of float32 that are each finite.
 whittle_bytes_t whittle_read_floats(whittle_reader_t *reader);
+
+// A `bin` of whole varints, of up to four bytes each. Its `size` counts those, and is 0 on failure.
+whittle_bytes_t whittle_read_varints(whittle_reader_t *reader);
 
 // Takes the next value only if it is nil.
 bool whittle_read_nil(whittle_reader_t *reader);

@@ -3,8 +3,11 @@
 #include <math.h>
 
 #include "whittle_float.h"
+#include "whittle_limits.h"
 
 #define BLOCK 64
+// A value counts as above the mean only past this share of the deviation, so that rounding decides no tie.
+#define ABOVE_MEAN 1e-3f
 
 // In blocks, so that the rounding error of a long window stays that of a short one.
 float whittle_sum(const float *values, size_t count) {
@@ -61,10 +64,9 @@ float whittle_series_moment(const whittle_series_t *series, int order) {
   return total / (float)series->count;
 }
 
-// A value counts as above the mean only past a thousandth of the deviation, so that rounding decides no tie.
 float whittle_series_zero_crossings(const whittle_series_t *series) {
   if (series->flat) return 0;
-  const float level = 1e-3f * series->deviation;
+  const float level = ABOVE_MEAN * series->deviation;
   size_t crossings = 0;
   bool was_above = series->centred[0] > level;
   for (size_t at = 1; at < series->count; at++) {
@@ -79,6 +81,23 @@ float whittle_series_autocorrelation(const whittle_series_t *series, size_t lag)
   if (series->flat) return 0;
   return dot(series->centred, series->centred + lag, series->count - lag) / (float)series->count / series->variance;
 }
+
+#if WHITTLE_FORMAT_MAX > 1
+float whittle_series_abs_deviation(const whittle_series_t *series) {
+  if (series->flat) return 0;
+  float total = 0;
+  for (size_t at = 0; at < series->count; at++) total += fabsf(series->centred[at]);
+  return total / (float)series->count / series->deviation;
+}
+
+float whittle_series_above_mean(const whittle_series_t *series) {
+  if (series->flat) return 0;
+  const float level = ABOVE_MEAN * series->deviation;
+  size_t above = 0;
+  for (size_t at = 0; at < series->count; at++) above += series->centred[at] > level;
+  return (float)above / (float)series->count;
+}
+#endif
 
 // With value = 2ᵉ m and m between √½ and √2, ln(value) = e ln 2 + 2 artanh(s), where s = (m − 1) / (m + 1). Four terms
 // of the series for artanh leave an error below 3·10⁻⁸.

@@ -1,13 +1,13 @@
 #include "whittle_signal.h"
 
 #include "whittle_float.h"
+#include "whittle_source.h"
 
-#define BANK_VERSION 1
 #define SIGNAL_FIELDS 7
 #define CHANNELS_MAX 64
 #define AXES 3
 #define FEATURE_BYTES 6
-#define KINDS (WHITTLE_MIXTURES ? 22 : 20)
+#define SOURCES_MAX 256
 
 enum { TRAIT_SCALE, TRAIT_RATE, TRAITS };
 
@@ -17,41 +17,63 @@ size_t whittle_transform_size(size_t window) {
   return size;
 }
 
-static bool has_sound_parameters(whittle_feature_t feature, size_t source_count, size_t window) {
-  switch (feature.kind) {
-  case WHITTLE_FEATURE_AUTOCORRELATION: return feature.a < window;
-  case WHITTLE_FEATURE_CORRELATION: return feature.a < source_count;
-#if WHITTLE_MIXTURES
-  case WHITTLE_FEATURE_WINDOW: return feature.a < feature.b && feature.b <= window;
-  case WHITTLE_FEATURE_SPECTRUM:
-#endif
-  case WHITTLE_FEATURE_BAND:
-  case WHITTLE_FEATURE_ENVELOPE: return feature.a < feature.b && feature.b <= whittle_transform_size(window) / 2 + 1;
-  default: return true;
+// How many of `a` and `b` a packed code holds.
+static size_t argument_count(whittle_feature_kind_t kind) {
+  const whittle_takes_t takes = whittle_kind_takes(kind);
+  return takes == WHITTLE_TAKES_NOTHING ? 0 : takes < WHITTLE_TAKES_BINS ? 1 : 2;
+}
+
+// A number that is too large stays too large.
+static uint16_t next_number(const uint8_t **code) {
+  const uint32_t number = whittle_varint_next(code);
+  return number < UINT16_MAX ? (uint16_t)number : UINT16_MAX;
+}
+
+static bool is_known(unsigned code, unsigned format) {
+  if (code >= WHITTLE_FEATURE_KIND_COUNT) return false;
+  const whittle_feature_kind_t kind = (whittle_feature_kind_t)code;
+  return whittle_kind_bank(kind) <= format && (WHITTLE_MIXTURES || !whittle_kind_is_run(kind));
+}
+
+static bool has_sound_arguments(whittle_feature_t feature, uint32_t source_count, size_t window) {
+  switch (whittle_kind_takes(feature.kind)) {
+  case WHITTLE_TAKES_NOTHING: return true;
+  case WHITTLE_TAKES_LAG: return feature.a < window;
+  case WHITTLE_TAKES_SOURCE: return feature.a < source_count;
+  case WHITTLE_TAKES_SAMPLES:
+  case WHITTLE_TAKES_EACH_SAMPLE: return feature.a < feature.b && feature.b <= window;
+  default: return feature.a < feature.b && feature.b <= whittle_transform_size(window) / 2 + 1;
   }
 }
 
-static void read_features(whittle_signal_t *signal, whittle_reader_t *reader, size_t source_count) {
-  const whittle_bytes_t codes = whittle_read_bin(reader);
-  const size_t count = codes.size / FEATURE_BYTES;
+// The size of `codes` counts varints where they are packed, and otherwise bytes.
+static void check_features(whittle_signal_t *signal, whittle_reader_t *reader, whittle_bytes_t codes,
+                           uint32_t source_count) {
+  const bool is_packed = WHITTLE_IS_PACKED(signal->format);
+  if (source_count > SOURCES_MAX) source_count = SOURCES_MAX;
   signal->features = codes.data;
+  uint32_t count = 0;
+  do {
+    const uint8_t *first = codes.data;
+    if (!whittle_read_expect(reader, codes.size > 0)) return;
+    const unsigned kind = is_packed ? next_number(&first) : *first;
+    if (!whittle_read_require(reader, is_known(kind, signal->format), WHITTLE_ERROR_VERSION)) return;
+    const size_t size = is_packed ? 2 + argument_count((whittle_feature_kind_t)kind) : FEATURE_BYTES;
+    if (!whittle_read_expect(reader, size <= codes.size)) return;
+    codes.size -= size;
+    const whittle_feature_t feature = whittle_signal_next_feature(signal, &codes.data);
+    count += (uint32_t)whittle_feature_length(feature);
+    whittle_read_expect(reader, feature.source < source_count && count <= UINT16_MAX &&
+                                    has_sound_arguments(feature, source_count, signal->window));
+  } while (codes.size > 0);
   signal->feature_count = (uint16_t)count;
-  whittle_read_expect(reader, count > 0 && codes.size == (uint32_t)signal->feature_count * FEATURE_BYTES);
-  for (size_t index = 0; index < count; index++) {
-    const whittle_feature_t feature = whittle_signal_feature(signal, index);
-    const bool sound = feature.source < source_count && has_sound_parameters(feature, source_count, signal->window);
-    whittle_read_require(reader, feature.kind < KINDS, WHITTLE_ERROR_VERSION);
-    whittle_read_expect(reader, sound);
-#if WHITTLE_MIXTURES
-    const size_t total = signal->feature_count + whittle_feature_length(feature) - 1;
-    if (whittle_read_expect(reader, total <= UINT16_MAX)) signal->feature_count = (uint16_t)total;
-#endif
-  }
 }
 
 void whittle_signal_read(whittle_signal_t *signal, whittle_reader_t *reader, size_t channel_count) {
-  const uint32_t additions = whittle_read_fields(reader, SIGNAL_FIELDS);
-  whittle_read_require(reader, whittle_read_integer(reader, 0, UINT32_MAX) == BANK_VERSION, WHITTLE_ERROR_VERSION);
+  const bool is_packed = WHITTLE_IS_PACKED(reader->format);
+  const uint32_t additions = whittle_read_fields(reader, is_packed ? SIGNAL_FIELDS + 1 : SIGNAL_FIELDS);
+  signal->format = reader->format;
+  whittle_read_require(reader, whittle_read_integer(reader, 0, UINT32_MAX) == signal->format, WHITTLE_ERROR_VERSION);
   whittle_read_expect(reader, channel_count <= CHANNELS_MAX);
   whittle_read_require(reader, channel_count <= WHITTLE_CHANNELS_MAX, WHITTLE_ERROR_LIMITS);
   signal->channel_count = (uint8_t)channel_count;
@@ -69,15 +91,36 @@ void whittle_signal_read(whittle_signal_t *signal, whittle_reader_t *reader, siz
   const whittle_bytes_t axes = whittle_read_indexes(reader, channel_count);
   whittle_read_expect(reader, axes.size % AXES == 0);
   signal->magnitudes = axes.data;
+  signal->sensor_count = (uint32_t)(axes.size / AXES);
 
-  read_features(signal, reader, channel_count + axes.size / AXES);
+  const whittle_bytes_t codes = is_packed ? whittle_read_varints(reader) : whittle_read_bin(reader);
+  const bool is_aligned = is_packed && !whittle_read_nil(reader);
+  if (is_aligned) {
+    signal->gravity = (uint8_t)whittle_read_integer(reader, 0, UINT8_MAX);
+    whittle_read_expect(reader, signal->gravity < signal->sensor_count);
+  }
+  const uint32_t derived_count = signal->sensor_count * (is_aligned ? WHITTLE_DERIVATIONS : 1);
+  check_features(signal, reader, codes, signal->channel_count + derived_count);
   whittle_read_skip(reader, additions);
 }
 
+whittle_feature_t whittle_signal_next_feature(const whittle_signal_t *signal, const uint8_t **code) {
+  if (!WHITTLE_IS_PACKED(signal->format)) {
+    const uint8_t *bytes = *code;
+    *code += FEATURE_BYTES;
+    return (whittle_feature_t){(whittle_feature_kind_t)bytes[0], bytes[1], whittle_uint16_at(bytes, 1),
+                               whittle_uint16_at(bytes, 2)};
+  }
+  const whittle_feature_kind_t kind = (whittle_feature_kind_t)next_number(code);
+  uint16_t numbers[3] = {0};
+  for (size_t at = 0; at <= argument_count(kind); at++) numbers[at] = next_number(code);
+  return (whittle_feature_t){kind, numbers[0], numbers[1], numbers[2]};
+}
+
 whittle_feature_t whittle_signal_feature(const whittle_signal_t *signal, size_t index) {
-  const uint8_t *code = signal->features + FEATURE_BYTES * index;
-  return (whittle_feature_t){(whittle_feature_kind_t)code[0], code[1], whittle_uint16_at(code, 1),
-                             whittle_uint16_at(code, 2)};
+  const uint8_t *code = signal->features;
+  for (; index > 0; index--) whittle_signal_next_feature(signal, &code);
+  return whittle_signal_next_feature(signal, &code);
 }
 
 float whittle_signal_scale(const whittle_signal_t *signal, size_t channel) {

@@ -2,6 +2,7 @@
 #ifndef WHITTLE_SIGNAL_H
 #define WHITTLE_SIGNAL_H
 
+#include "whittle_kinds.h"
 #include "whittle_limits.h"
 #include "whittle_reader.h"
 
@@ -12,44 +13,16 @@ extern "C" {
 #define WHITTLE_WINDOW_MIN 4
 #define WHITTLE_WINDOW_MAX 16384
 
-// The codes of docs/features.md.
-typedef enum {
-  WHITTLE_FEATURE_MEAN,
-  WHITTLE_FEATURE_DEVIATION,
-  WHITTLE_FEATURE_LOG_VARIANCE,
-  WHITTLE_FEATURE_MIN,
-  WHITTLE_FEATURE_MAX,
-  WHITTLE_FEATURE_SKEW,
-  WHITTLE_FEATURE_LOG_KURTOSIS,
-  WHITTLE_FEATURE_LOG_MEAN_SQUARE,
-  WHITTLE_FEATURE_DIFF_MEAN_ABS,
-  WHITTLE_FEATURE_DIFF_SKEW,
-  WHITTLE_FEATURE_ZERO_CROSSINGS,
-  WHITTLE_FEATURE_AUTOCORRELATION,
-  WHITTLE_FEATURE_ENTROPY,
-  WHITTLE_FEATURE_CENTROID,
-  WHITTLE_FEATURE_BAND,
-  WHITTLE_FEATURE_CORRELATION,
-  WHITTLE_FEATURE_LOG_CREST,
-  WHITTLE_FEATURE_ENVELOPE,
-  WHITTLE_FEATURE_LAST,
-  WHITTLE_FEATURE_SLOPE,
-#if WHITTLE_MIXTURES
-  WHITTLE_FEATURE_WINDOW,
-  WHITTLE_FEATURE_SPECTRUM,
-#endif
-} whittle_feature_kind_t;
-
 typedef struct {
   whittle_feature_kind_t kind;
-  uint8_t source; // A channel or, counting on from the last channel, a magnitude.
-  uint16_t a;     // The lag, the other source of a correlation, or the first place of a band or a run.
-  uint16_t b;     // The place after its last.
+  uint16_t source; // A channel or, counting on from the last channel, a series that is derived from a sensor.
+  uint16_t a;      // The lag, the other source, or the first place of a range.
+  uint16_t b;      // The place after its last.
 } whittle_feature_t;
 
-// How many features one code stands for. The kinds after the bank's own are runs, of raw samples or of bins.
+// How many features one code stands for.
 static inline size_t whittle_feature_length(whittle_feature_t feature) {
-  return WHITTLE_MIXTURES && feature.kind > WHITTLE_FEATURE_SLOPE ? (uint16_t)(feature.b - feature.a) : 1;
+  return WHITTLE_MIXTURES && whittle_kind_is_run(feature.kind) ? (uint16_t)(feature.b - feature.a) : 1;
 }
 
 typedef struct {
@@ -58,8 +31,11 @@ typedef struct {
   uint16_t hop;    // Samples from the start of one window to the start of the next.
   uint16_t feature_count; // With each run counted in full.
   uint8_t channel_count;
+  uint8_t format;
+  uint8_t gravity; // The sensor that points along gravity, if any source is aligned with it.
+  uint32_t sensor_count;
   const uint8_t *traits;     // NULL, or a scale and a rate for each channel.
-  const uint8_t *magnitudes; // Three channels for each.
+  const uint8_t *magnitudes; // Three channels for each sensor.
   const uint8_t *features;
 } whittle_signal_t;
 
@@ -69,6 +45,9 @@ size_t whittle_transform_size(size_t window);
 #define WHITTLE_SMEAR(bits, step) ((bits) | (bits) >> (step) | (bits) >> 2 * (step) | (bits) >> 3 * (step))
 
 void whittle_signal_read(whittle_signal_t *signal, whittle_reader_t *reader, size_t channel_count);
+
+// Reads the code at `*code`, which starts at `signal->features`, and moves on to the next.
+whittle_feature_t whittle_signal_next_feature(const whittle_signal_t *signal, const uint8_t **code);
 
 // `index` counts codes, so a run is one.
 whittle_feature_t whittle_signal_feature(const whittle_signal_t *signal, size_t index);

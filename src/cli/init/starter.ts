@@ -5,6 +5,8 @@ tasks:
   # A task is one classification problem. Its classes appear as its labels do.
   # Devices publish to whittle/<task>/samples/<device>.
   har:
+    # Format 2 has more features and packs them tighter. Older devices still get releases of format 1.
+    format: 2
     signal:
       # Samples a second. Devices at other rates are resampled.
       rate: 50
@@ -12,6 +14,8 @@ tasks:
       window: 128
       hop: 64
       channels: [ax, ay, az, gx, gy, gz]
+      # Use only features that do not depend on how the sensors are mounted.
+      # orientation: any
 
     # A profile is a class of devices, and gets releases that fit its budget.
     profiles:

@@ -18,6 +18,7 @@ export function FleetView({ scope }: { scope: Scope }): JSX.Element | null {
     <>
       <Lede question="Who runs what?" answer={summaryOf(scope)} />
       <div class="panels">
+        {scope.status.warnings.length > 0 && <WarningsPanel scope={scope} />}
         {releases.length > 0 && <RolloutPanel scope={scope} releases={releases} />}
         <ReleasesPanel scope={scope} releases={releases} />
         <DevicesPanel scope={scope} />
@@ -33,6 +34,16 @@ function summaryOf({ status: { devices, releases } }: Scope): string {
   const present = `${counted(online, 'device is', 'devices are')} online`;
   if (Object.keys(releases).length === 0) return `${present}, with no release to run yet.`;
   return behind === 0 ? `${present} and up to date.` : `${present}, and ${counted(behind, 'is', 'are')} behind.`;
+}
+
+function WarningsPanel({ scope }: { scope: Scope }): JSX.Element {
+  return (
+    <Panel title="Warnings">
+      {scope.status.warnings.map(({ message }) => (
+        <p key={message}>{message}.</p>
+      ))}
+    </Panel>
+  );
 }
 
 function RefusalsPanel({ scope }: { scope: Scope }): JSX.Element {

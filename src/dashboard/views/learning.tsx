@@ -17,6 +17,10 @@ const QUESTION = 'Is it learning?';
 const MATRIX_CLASSES_MAX = 16;
 const MISTAKES_SHOWN = 12;
 
+function newDeviceFigure({ newDeviceScore }: Scope['profileStatus']): [string, string][] {
+  return newDeviceScore === undefined ? [] : [['Mean recall on a new device', percent(newDeviceScore)]];
+}
+
 export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
   const { status, profileStatus, classes, colourOf } = scope;
   const { data } = usePolled<LearningReport>(`${scope.profilePath}/learning`);
@@ -40,6 +44,7 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
           items={[
             ['Examples', figure(status.learned)],
             ['Classes', figure(classes.length)],
+            ...newDeviceFigure(profileStatus),
             ['Devices online', figure(status.devices.online)],
             ['Messages', figure(status.accepted)],
             ['Refused', figure(status.rejected)],

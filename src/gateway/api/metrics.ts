@@ -84,6 +84,11 @@ export function metricsOf(
     byProfile(({ score }) => score),
   );
   add(
+    'whittle_release_new_device_score',
+    'The same on devices that were held out whole',
+    byProfile(({ newDeviceScore }) => newDeviceScore),
+  );
+  add(
     'whittle_release_canary',
     'The release that is with the canaries, or 0',
     byProfile(({ canary }) => canary?.release ?? 0),

@@ -1,6 +1,6 @@
 import type { SizeFinding, SizeJob } from '../../evaluate/assess.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
-import { budgetOf, resized } from '../../pipeline/budgets.ts';
+import { budgetOf, chosenSize, resized } from '../../pipeline/budgets.ts';
 import type { Profile } from '../../pipeline/plan.ts';
 import type { Task } from '../../pipeline/task.ts';
 import type { SizesReport } from '../../protocol/api.ts';
@@ -23,7 +23,11 @@ export class Sizes {
   report(profile: Profile): SizesReport {
     const budget = budgetOf(this.#task, profile);
     return {
-      budget: { features: budget.features, maxBytes: budget.maxBytes, chosen: budget !== profile.budget },
+      budget: {
+        features: budget.features,
+        maxBytes: budget.maxBytes,
+        chosen: chosenSize(this.#task, profile) !== undefined,
+      },
       ...(this.#sweeps.get(profile.name) ?? {
         measuring: false,
         learned: null,
@@ -50,11 +54,12 @@ export class Sizes {
       .finally(() => Object.assign(sweep, { measuring: false }));
   }
 
-  async #fill(sweep: Sweep, { name, budget }: Profile): Promise<void> {
+  async #fill(sweep: Sweep, profile: Profile): Promise<void> {
+    const budget = budgetOf(this.#task, profile);
     const { plan, schooling, releases } = this.#task;
     const { space, seed } = plan;
     const [learner, heldOut] = [schooling.learner.snapshot(), heldExamples(schooling.holdOut)];
-    const envelope = { task: plan.name, audience: name, number: releases.lastNumber };
+    const envelope = { task: plan.name, audience: profile.name, number: releases.lastNumber };
     for (const features of new Set(LADDER.map((count) => Math.min(count, space.names.length)))) {
       const found = await this.#trySize({
         learner,

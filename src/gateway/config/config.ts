@@ -5,6 +5,8 @@ import { checkBudget } from '../../compact/budget.ts';
 import { createLearner } from '../../learn/create.ts';
 import { curriculumOf } from '../../pipeline/curriculum.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
+import { buildBank } from '../../signal/bank.ts';
+import { formatOfSignal } from '../../signal/spec.ts';
 import { resolveNetwork } from '../network/schema.ts';
 import type { HomeAssistantSettings } from '../service/home-assistant.ts';
 import type { HeadStart } from '../state/head-start.ts';
@@ -67,7 +69,8 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
 }
 
 function planTask(name: string, task: Parsed['tasks'][string], file: string | undefined): TaskSettings {
-  const { signal, vector, profiles, start, learner, sources, ...rest } = task;
+  const { signal: written, vector, profiles, start, learner, sources, ...rest } = task;
+  const signal = written && (task.format ? { ...written, format: task.format } : written);
   function checkAt<T>(key: string, check: () => T): T {
     try {
       return check();
@@ -76,6 +79,7 @@ function planTask(name: string, task: Parsed['tasks'][string], file: string | un
     }
   }
   const names = vector?.names ?? Array.from({ length: vector?.size ?? 0 }, (_, index) => `f${index + 1}`);
+  if (signal) checkAt('signal.orientation', () => buildBank(signal));
   const { space, settings } = checkAt('learner', () => curriculumOf(signal ? { signal } : { names }, learner));
   checkAt('learner', () => createLearner({ ...settings, features: space.names }));
   const planned = Object.entries(profiles).map(([name, { quiet, personal, approval, canary, ...budget }]) => ({
@@ -107,6 +111,7 @@ function planTask(name: string, task: Parsed['tasks'][string], file: string | un
       checkAt(`sources.${at}`, () => planSource(source, sources.slice(0, at), inputs)),
     ),
     name,
+    format: formatOfSignal(signal ?? task),
     space,
     learner: settings,
     profiles: planned,

@@ -4,12 +4,13 @@ import { LEARNER_KINDS } from '../../learn/create.ts';
 import { MIXING_FORMS } from '../../learn/mixture/settings.ts';
 import { FEATURES_MAX, METRICS } from '../../learn/settings.ts';
 import { SMOOTHING_MAX } from '../../model/smoothing.ts';
-import { FORMATS } from '../../protocol/foreign/source.ts';
+import { FORMATS as SOURCE_FORMATS } from '../../protocol/foreign/source.ts';
 import { isPattern } from '../../protocol/foreign/topics.ts';
 import { nameSchema, RATE_MAX } from '../../protocol/schemas.ts';
 import { DEFAULT_PREFIX } from '../../protocol/topics.ts';
 import { TIME_UNITS_MS, type TimeUnit } from '../../recordings/times.ts';
-import { CHANNELS_MAX, isSlow, WINDOW_MAX, WINDOW_MIN } from '../../signal/spec.ts';
+import { FORMATS } from '../../signal/kinds.ts';
+import { CHANNELS_MAX, isSlow, ORIENTATIONS, WINDOW_MAX, WINDOW_MIN } from '../../signal/spec.ts';
 import { limitsSchema } from '../intake/schema.ts';
 import { networkShape } from '../network/schema.ts';
 import { named, section, switchable } from './parts.ts';
@@ -30,6 +31,8 @@ const channel = section({
   rate: rate.optional(),
 });
 
+const format = z.literal(FORMATS, { error: 'expected 1 or 2' });
+
 export const signalSchema = section({
   rate,
   window: z.int().min(WINDOW_MIN).max(WINDOW_MAX),
@@ -42,6 +45,8 @@ export const signalSchema = section({
   bands: edges.optional(),
   envelopeBands: edges.optional(),
   lags: z.array(z.int().min(1)).max(32).optional(),
+  format: format.optional(),
+  orientation: z.enum(ORIENTATIONS).optional(),
 })
   .transform((spec) => ({ ...spec, hop: spec.hop ?? Math.ceil(spec.window / 2) }))
   .refine(({ hop, window }) => hop <= window, { path: ['hop'], message: 'cannot exceed the window' })
@@ -130,7 +135,7 @@ export const sourceSchema = section({
     .min(1)
     .max(200)
     .refine(isPattern, 'expected an MQTT filter, in which a "+" level may be "+device", "+field" or "+label"'),
-  format: z.enum(FORMATS),
+  format: z.enum(SOURCE_FORMATS),
   channels: z
     .record(column, z.union([fields.transform((field): z.output<typeof mapping> => ({ field })), mapping]))
     .optional(),
@@ -155,6 +160,7 @@ const homeAssistant = section({
 });
 
 const task = section({
+  format: format.optional(),
   signal: signalSchema.optional(),
   vector: vector.optional(),
   profiles: named(profile, PROFILES_MAX).prefault({ default: {} }),
@@ -177,7 +183,12 @@ const task = section({
     megabytes: z.number().min(0).default(256),
     guess: z.boolean().default(false),
   }).prefault({}),
-}).refine(({ signal, vector }) => !signal !== !vector, 'needs either "signal" or "vector"');
+})
+  .refine(({ signal, vector }) => !signal !== !vector, 'needs either "signal" or "vector"')
+  .refine(
+    ({ format, signal }) => !format || (signal?.format ?? format) === format,
+    'has one "format", and its signal another',
+  );
 
 export const configSchema = section({
   tasks: named(task, TASKS_MAX),

@@ -100,7 +100,9 @@ export function answerDevices(
 
 function publishInputs({ task }: ServedTask, { address, link }: Surroundings): Observable<never> {
   const { names, bank } = task.plan.space;
-  const inputs: InputsMessage = bank ? { signal: bank.spec } : { vector: { size: names.length, names } };
+  // These two say nothing about what to send, and released programs refuse keys that they do not know.
+  const signal = bank && { ...bank.spec, format: undefined, orientation: undefined };
+  const inputs: InputsMessage = signal ? { signal } : { vector: { size: names.length, names } };
   return link.connected$.pipe(
     concatMap(() => link.retain(topicOf(address, 'inputs'), encode(inputs, 'json'))),
     ignoreElements(),

@@ -1,5 +1,5 @@
 // Gives a task that has learned nothing yet the recordings, or the saved learner, that its `start` names.
-import { isUnnamed } from '../../pipeline/conversion.ts';
+import { converterOf, isUnnamed } from '../../pipeline/conversion.ts';
 import { readExamples } from '../../pipeline/examples.ts';
 import type { Task } from '../../pipeline/task.ts';
 import { openRecordings, type ReadOptions } from '../../recordings/open.ts';
@@ -30,12 +30,18 @@ export async function giveHeadStart(
 async function adoptLearner({ plan: { name, space }, schooling }: Task, path: string): Promise<void> {
   const { signal, learner } = await readLearnerFile(path);
   const [wanted, found] = [describe(space.bank?.spec, space.names), describe(signal, learner.features)];
-  const sameNames = isUnnamed(space.names) || space.names.every((feature, at) => feature === learner.features[at]);
+  const sameNames =
+    isUnnamed(space.names) || space.names.every((feature, at) => feature === (learner.features[at] ?? feature));
   if (wanted !== found || !sameNames) {
     const difference = wanted === found ? 'features of other names or in another order' : wanted;
     throw new Error(`${path}: it learned from ${found}, but task "${name}" has ${difference}`);
   }
-  schooling.startFrom({ ...learner, features: space.names });
+  // Bank 2 begins with bank 1, so a learner of one format serves a task of the other.
+  const places = space.names.map((_, at) => (at < learner.features.length ? at : -1));
+  schooling.startFrom(
+    { ...learner, features: space.names },
+    places.length === learner.features.length ? undefined : converterOf(places),
+  );
 }
 
 async function learnRecordings(

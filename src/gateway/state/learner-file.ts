@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import crc32 from 'crc-32';
 import { Packr } from 'msgpackr/index-no-eval';
+import { upToDate } from '../../learn/create.ts';
 import type { LearnerSnapshot } from '../../learn/learner.ts';
 import { unreadable } from '../../recordings/errors.ts';
 import type { SignalSpec } from '../../signal/spec.ts';
@@ -36,5 +37,6 @@ export async function readLearnerFile(path: string): Promise<SavedLearner> {
   if (bytes.readInt32LE(MAGIC.length + 1) !== crc32.buf(body)) {
     throw new Error(`${path}: it is damaged or cut short. Copy it again`);
   }
-  return packr.unpack(body);
+  const { signal, learner }: SavedLearner = packr.unpack(body);
+  return { signal, learner: upToDate(learner) };
 }

@@ -1,13 +1,15 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Entry } from '../../pipeline/entries.ts';
 import { Journal } from '../../pipeline/journal.ts';
+import type { TaskPlan } from '../../pipeline/plan.ts';
 import type { Task } from '../../pipeline/task.ts';
 import { lockFolder } from '../../store/lock.ts';
-import { Store } from '../../store/store.ts';
+import { DATABASE_FILE, Store } from '../../store/store.ts';
 import type { Settings } from '../config/config.ts';
-import type { Lifetime } from '../lifetime.ts';
+import { Lifetime } from '../lifetime.ts';
 import type { Logger } from '../link.ts';
 import { checkDatabase } from './check.ts';
 import { giveHeadStart } from './head-start.ts';
@@ -34,10 +36,7 @@ export async function openState(
   { lifetime, logger }: { lifetime: Lifetime; logger: Logger },
 ): Promise<State> {
   const folder = given ?? (await temporaryFolder(lifetime));
-  lifetime.onEnd(await lockFolder(folder));
-  await checkDatabase(folder);
-  const store = new Store<Entry>(folder);
-  lifetime.onEnd(() => store.close());
+  const store = await openStore(folder, lifetime);
   if (storedPlans(store).length > 0 && !hasKey(folder) && !settings.signingKey) {
     logger.warn(
       { folder },
@@ -60,6 +59,25 @@ export async function openState(
     }
   });
   return { folder, id: store.id, signer, tasks, journal: new Journal(store, tasks, warnOfOverflow(logger)) };
+}
+
+/** The plans that a folder last ran under, before any gateway has it. A new folder has none. */
+export async function readStoredPlans(folder: string): Promise<TaskPlan[]> {
+  if (!existsSync(join(folder, DATABASE_FILE))) return [];
+  const lifetime = new Lifetime();
+  try {
+    return storedPlans(await openStore(folder, lifetime));
+  } finally {
+    await lifetime.end();
+  }
+}
+
+async function openStore(folder: string, lifetime: Lifetime): Promise<Store<Entry>> {
+  lifetime.onEnd(await lockFolder(folder));
+  await checkDatabase(folder);
+  const store = new Store<Entry>(folder);
+  lifetime.onEnd(() => store.close());
+  return store;
 }
 
 function warnOfOverflow(logger: Logger): () => void {

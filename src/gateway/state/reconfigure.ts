@@ -29,7 +29,7 @@ export async function reconfigure(
   logger: Logger,
 ): Promise<void> {
   // A later Whittle may know settings that the stored plans lack.
-  const stored = storedPlans(store).map((before) => ({ ...named(plans, before.name), ...before }));
+  const stored = storedPlans(store).map((before) => ({ ...named(plans, before.name), format: undefined, ...before }));
   const changed = stored.flatMap((before): Changed[] => {
     const plan = named(plans, before.name);
     if (!plan) logger.warn({ task: before.name }, 'the task is no longer configured: its state is kept for its return');

@@ -2,18 +2,21 @@
 import { add, both, div, ln, mul, PAIR, plusProduct, sub, sum } from './pairs';
 // biome-ignore lint/style/useImportType: AssemblyScript has no imports of types alone.
 import {
+  absoluteSum,
   centre,
   centroid,
+  countAbove,
   crossings,
   dot,
   dotLane,
   entropy,
   interleave,
-  magnitude,
   measureSteps,
   rectify,
   Series,
 } from './series';
+// biome-ignore lint/style/useImportType: AssemblyScript has no imports of types alone.
+import { align, magnitude, Sensor } from './sources';
 import { powerSpectrum } from './spectrum';
 
 const FLAT: f64 = 1e-20;
@@ -43,6 +46,10 @@ enum Kind {
   Slope,
   Window,
   Spectrum,
+  Segment,
+  Rotation,
+  AbsDeviation,
+  AboveMean,
 }
 
 /** Written by ../bank.ts, in this order, as are the three kinds of record that it lists. */
@@ -52,23 +59,17 @@ class Plan {
   transformSize: usize;
   roots: usize;
   scratch: usize;
-  magnitudes: usize;
-  magnitudesEnd: usize;
+  /** 0 when no source is aligned with gravity. */
+  gravity: Sensor;
+  sensors: usize;
+  sensorsEnd: usize;
   series: usize;
   seriesEnd: usize;
   jobs: usize;
   jobsEnd: usize;
 }
 
-@unmanaged
-class Magnitude {
-  target: usize;
-  x: usize;
-  y: usize;
-  z: usize;
-}
-
-/** One formula on both lanes of a series. Of a correlation, `a` is the other series and `b` the lane in it. */
+/** One formula on both lanes of a series. Where it takes another source, `a` is the other series and `b` the lane in it. */
 @unmanaged
 class Job {
   series: Series;
@@ -82,9 +83,9 @@ class Job {
 
 /** From the rows of samples to the features. */
 export function extract(plan: Plan): void {
-  for (let at = plan.magnitudes; at < plan.magnitudesEnd; at += offsetof<Magnitude>()) {
-    const norm = changetype<Magnitude>(at);
-    magnitude(norm.target, norm.x, norm.y, norm.z, plan.window);
+  for (let at = plan.sensors; at < plan.sensorsEnd; at += offsetof<Sensor>()) {
+    magnitude(changetype<Sensor>(at), plan.window);
+    if (changetype<usize>(plan.gravity) !== 0) align(changetype<Sensor>(at), plan.gravity, plan.window);
   }
   for (let at = plan.series; at < plan.seriesEnd; at += offsetof<Series>()) prepare(plan, changetype<Series>(at));
   for (let at = plan.jobs; at < plan.jobsEnd; at += offsetof<Job>()) {
@@ -148,7 +149,7 @@ function formula(job: Job, count: usize, bins: usize): v128 {
     case Kind.Band:
       return logEnergy(plusProduct(sum(x.power, job.a, job.b), both(BAND_FLOOR), variance));
     case Kind.Correlation:
-      return correlation(x, changetype<Series>(job.a), job.b * sizeof<f64>(), count);
+      return correlation(job, dotLane(x.centred, otherSamples(job), count), count);
     case Kind.LogCrest:
       return unlessFlat(ln(div(f64x2.pmax(x.highest, f64x2.neg(x.lowest)), f64x2.sqrt(variance))), variance);
     case Kind.Envelope:
@@ -161,6 +162,14 @@ function formula(job: Job, count: usize, bins: usize): v128 {
       return x.sampleAt(job.a);
     case Kind.Spectrum:
       return f64x2.sqrt(v128.load(x.power + job.a * PAIR));
+    case Kind.Segment:
+      return div(sum(x.centred, job.a, job.b), both(f64(job.b - job.a)));
+    case Kind.Rotation:
+      return correlation(job, signedArea(x.centred, otherSamples(job), count), count);
+    case Kind.AbsDeviation:
+      return unlessFlat(div(absoluteSum(x, count), mul(both(f64(count)), f64x2.sqrt(variance))), variance);
+    case Kind.AboveMean:
+      return unlessFlat(div(countAbove(x, count), both(f64(count))), variance);
     default:
       return unreachable();
   }
@@ -179,13 +188,20 @@ function pearson(products: v128, count: usize, variance: v128, otherVariance: v1
   return unlessFlat(value, f64x2.pmin(variance, otherVariance));
 }
 
-/** `lane` is in bytes. */
-function correlation(x: Series, y: Series, lane: usize, count: usize): v128 {
-  const otherVariance = v128.load64_splat(changetype<usize>(y) + lane, offsetof<Series>('variance'));
-  return orMissing(
-    pearson(dotLane(x.centred, y.centred + lane, count), count, x.variance, otherVariance),
-    otherVariance,
-  );
+/** The other source's lane of its centred samples. */
+function otherSamples(job: Job): usize {
+  return changetype<Series>(job.a).centred + job.b * sizeof<f64>();
+}
+
+/** A sum of products with the other source, over both deviations. */
+function correlation(job: Job, products: v128, count: usize): v128 {
+  const otherVariance = v128.load64_splat(job.a + job.b * sizeof<f64>(), offsetof<Series>('variance'));
+  return orMissing(pearson(products, count, job.series.variance, otherVariance), otherVariance);
+}
+
+/** Σ (x[i]·y[i + 1] − x[i + 1]·y[i]) / 2. Both end in zeros. */
+function signedArea(x: usize, y: usize, count: usize): v128 {
+  return mul(both(0.5), sub(dotLane(x, y + PAIR, count), dotLane(x + PAIR, y, count)));
 }
 
 function modulation(envelope: Series, from: usize, to: usize): v128 {

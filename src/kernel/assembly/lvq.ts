@@ -8,6 +8,10 @@ const SETTLED_MARGIN: f32 = -0.9;
 const POWER_MEMORY_UPDATES: f64 = 1000;
 const STEP_CLIP: f64 = 5;
 const SHRINK_EVERY_UPDATES: u64 = 16;
+/** Where this many prototypes share an Ω, routines over many rows project each row once, and compare it with their Ωw. */
+const SHARING_MIN: usize = 6;
+/** Descent finds its two winners by Ωw that are up to this many steps old, and then measures those two exactly. */
+const PLACES_AGE_MAX: usize = 12;
 
 /** Written by ../lvq.ts, in this order. */
 @unmanaged
@@ -32,6 +36,9 @@ class Model {
   distances: usize;
   /** Room for the vectors of a band. */
   scratch: usize;
+  /** Ωw for each prototype, and after them room for Ωx. */
+  places: usize;
+  zeros: usize;
 
   prototypeAt(prototype: usize): usize {
     return this.prototypes + prototype * this.size;
@@ -50,6 +57,11 @@ class Model {
     return this.projections + prototype * this.rank * FLOAT;
   }
 
+  /** Each has room for the values that a projection writes past its end. */
+  placeOf(prototype: usize): usize {
+    return this.places + prototype * (this.rank + BAND_ROWS) * FLOAT;
+  }
+
   distanceTo(prototype: usize): f32 {
     return load<f32>(this.distances + prototype * FLOAT);
   }
@@ -66,16 +78,53 @@ export function arrange(model: Model, back: bool): void {
 
 /** Measures the distance from x to every prototype. */
 export function measure(model: Model, x: usize): void {
+  for (let prototype: usize = 0; prototype < model.prototypeCount; prototype++) measureOne(model, x, prototype);
+}
+
+function measureOne(model: Model, x: usize, prototype: usize): void {
+  const projection = model.projectionOf(prototype);
+  projectFor(model, prototype, projection, x, model.prototypeAt(prototype));
+  let distance: f32 = 0;
+  for (let row: usize = 0; row < model.rank; row++) {
+    const coordinate = load<f32>(projection + row * FLOAT);
+    distance += coordinate * coordinate;
+  }
+  store<f32>(model.distances + prototype * FLOAT, distance);
+}
+
+/** Writes Ω(a − b) under a prototype's Ω, and up to five values after it. */
+function projectFor(model: Model, prototype: usize, target: usize, a: usize, b: usize): void {
+  for (let row: usize = 0; row < model.rank; row += BAND_ROWS) {
+    projectDifference(target + row * FLOAT, model.bandOf(prototype, row), model.rowsFrom(row), a, b, model.size);
+  }
+}
+
+/** Readies `measureRow`. */
+function placePrototypes(model: Model): void {
+  if (model.prototypesPerMatrix < SHARING_MIN) return;
   for (let prototype: usize = 0; prototype < model.prototypeCount; prototype++) {
-    const projection = model.projectionOf(prototype);
-    const w = model.prototypeAt(prototype);
-    for (let row: usize = 0; row < model.rank; row += BAND_ROWS) {
-      projectDifference(projection + row * FLOAT, model.bandOf(prototype, row), model.rowsFrom(row), x, w, model.size);
+    projectFor(model, prototype, model.placeOf(prototype), model.prototypeAt(prototype), model.zeros);
+  }
+}
+
+/** Measures the distances alone, to the prototypes as they were last placed. */
+function measureRow(model: Model, x: usize): void {
+  if (model.prototypesPerMatrix < SHARING_MIN) {
+    measure(model, x);
+    return;
+  }
+  const point = model.placeOf(model.prototypeCount);
+  const length = model.rank * FLOAT;
+  for (let prototype: usize = 0, next: usize = 0; prototype < model.prototypeCount; prototype++) {
+    if (prototype === next) {
+      projectFor(model, prototype, point, x, model.zeros);
+      next += model.prototypesPerMatrix;
     }
+    const place = model.placeOf(prototype);
     let distance: f32 = 0;
-    for (let row: usize = 0; row < model.rank; row++) {
-      const coordinate = load<f32>(projection + row * FLOAT);
-      distance += coordinate * coordinate;
+    for (let at: usize = 0; at < length; at += FLOAT) {
+      const difference = load<f32>(point + at) - load<f32>(place + at);
+      distance += difference * difference;
     }
     store<f32>(model.distances + prototype * FLOAT, distance);
   }
@@ -84,8 +133,11 @@ export function measure(model: Model, x: usize): void {
 /** One update, at `share` of the model's rates. It takes two classes. */
 export function step(model: Model, x: usize, label: usize, share: f64): void {
   measure(model, x);
-  const own = nearest(model, label, true);
-  const rival = nearest(model, label, false);
+  update(model, x, nearest(model, label, true), nearest(model, label, false), share);
+}
+
+/** Moves the two winners, which have been measured. */
+function update(model: Model, x: usize, own: usize, rival: usize, share: f64): void {
   const ownDistance: f64 = model.distanceTo(own);
   const rivalDistance: f64 = model.distanceTo(rival);
   const sum = ownDistance + rivalDistance + 2 * model.noise;
@@ -127,15 +179,27 @@ export function step(model: Model, x: usize, label: usize, share: f64): void {
 export function train(model: Model, rows: usize, labels: usize, order: usize, count: usize, from: f64, to: f64): void {
   for (let turn: usize = 0; turn < count; turn++) {
     const row = load<usize>(order + turn * 4);
-    step(model, rows + row * model.size, load<usize>(labels + row * 4), from + ((to - from) * f64(turn)) / f64(count));
+    const x = rows + row * model.size;
+    const label = load<usize>(labels + row * 4);
+    if (turn % PLACES_AGE_MAX === 0) placePrototypes(model);
+    measureRow(model, x);
+    const own = nearest(model, label, true);
+    const rival = nearest(model, label, false);
+    if (model.prototypesPerMatrix >= SHARING_MIN) {
+      // In rising order, since a projection writes past its end.
+      measureOne(model, x, min(own, rival));
+      measureOne(model, x, max(own, rival));
+    }
+    update(model, x, own, rival, from + ((to - from) * f64(turn)) / f64(count));
   }
 }
 
 /** The sum of Φ(μ) over rows of one class. */
 export function cost(model: Model, rows: usize, rowCount: usize, label: usize): f64 {
   let sum: f64 = 0;
+  placePrototypes(model);
   for (let row: usize = 0; row < rowCount; row++) {
-    measure(model, rows + row * model.size);
+    measureRow(model, rows + row * model.size);
     sum += logistic(model.slope * marginOf(model, nearest(model, label, true), nearest(model, label, false)));
   }
   return sum;
@@ -151,8 +215,9 @@ export function contest(
   owns: usize,
   rivals: usize,
 ): void {
+  placePrototypes(model);
   for (let row: usize = 0; row < rowCount; row++) {
-    measure(model, rows + row * model.size);
+    measureRow(model, rows + row * model.size);
     const label = load<usize>(labels + row * 4);
     const own = nearest(model, label, true);
     const rival = nearest(model, label, false);

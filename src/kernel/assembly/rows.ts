@@ -1,14 +1,20 @@
 import { addScaled, BLOCK, dot, FLOAT } from './vectors';
 
 /** In place: (value − offset)·gain, clipped to ±limit. NaN becomes 0. */
-export function standardise(rows: usize, rowCount: usize, size: usize, offsets: usize, gains: usize, limit: f32): void {
-  const highest = f32x4.splat(limit);
-  const lowest = f32x4.neg(highest);
+export function standardise(
+  rows: usize,
+  rowCount: usize,
+  size: usize,
+  offsets: usize,
+  gains: usize,
+  limits: usize,
+): void {
   for (let row = rows; row < rows + rowCount * size; row += size) {
     for (let at: usize = 0; at < size; at += BLOCK) {
       const score = f32x4.mul(f32x4.sub(v128.load(row + at), v128.load(offsets + at)), v128.load(gains + at));
       const known = v128.and(score, f32x4.eq(score, score));
-      v128.store(row + at, f32x4.pmax(lowest, f32x4.pmin(highest, known)));
+      const limit = v128.load(limits + at);
+      v128.store(row + at, f32x4.pmax(f32x4.neg(limit), f32x4.pmin(limit, known)));
     }
   }
 }

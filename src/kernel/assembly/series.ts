@@ -1,6 +1,6 @@
 // The loops over one window of two sources. They follow ../../signal/series.ts, the plain twin.
 import { add, both, div, ln, mul, PAIR, plusProduct, sub } from './pairs';
-import { BLOCK, FLOAT } from './vectors';
+import { FLOAT } from './vectors';
 
 /** Two sources, with the intermediate results that their features share. ../bank.ts writes the addresses. */
 @unmanaged
@@ -31,17 +31,6 @@ export class Series {
   sampleAt(place: usize): v128 {
     return v128.load(this.samples + place * PAIR);
   }
-}
-
-/** √(x² + y² + z²), in float32 as on a microcontroller. */
-export function magnitude(target: usize, x: usize, y: usize, z: usize, count: usize): void {
-  for (let at: usize = 0; at < count * FLOAT; at += BLOCK) {
-    v128.store(target + at, f32x4.sqrt(f32x4.add(f32x4.add(squares(x + at), squares(y + at)), squares(z + at))));
-  }
-}
-
-function squares(block: usize): v128 {
-  return f32x4.mul(v128.load(block), v128.load(block));
 }
 
 /** Fills the samples from the two rows. Their padding comes along. */
@@ -119,6 +108,22 @@ export function measureSteps(x: Series, count: usize): void {
   x.stepMeanAbs = div(absolute, n);
   x.stepVariance = div(second, n);
   x.stepThird = div(third, n);
+}
+
+export function absoluteSum(x: Series, count: usize): v128 {
+  let total = both(0);
+  for (let at: usize = 0; at < count * PAIR; at += PAIR) total = add(total, f64x2.abs(v128.load(x.centred + at)));
+  return total;
+}
+
+/** How many samples are above a thousandth of the deviation. */
+export function countAbove(x: Series, count: usize): v128 {
+  const level = mul(both(1e-3), f64x2.sqrt(x.variance));
+  let total = both(0);
+  for (let at: usize = 0; at < count * PAIR; at += PAIR) {
+    total = add(total, v128.and(both(1), f64x2.gt(v128.load(x.centred + at), level)));
+  }
+  return total;
 }
 
 /** How many neighbours differ in whether they are above a thousandth of the deviation. */

@@ -1,7 +1,7 @@
 // Orthogonal matching pursuit, as in section 5 of the paper, with one support for the rows of all Ω.
 import { type Batch, type Fit, keepColumns } from '../../../src/compact/batch.ts';
-import { addScaled, dot } from '../../../src/compact/vectors.ts';
 import { combineRows, projectRows } from '../../../src/kernel/table.ts';
+import { addScaled, dot } from '../../../src/learn/vectors.ts';
 
 /** One step of a Cholesky factorisation of the Gram matrix G. */
 interface Turn {

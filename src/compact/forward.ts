@@ -1,0 +1,83 @@
+// Forward selection for the pairs of classes that are hardest to tell apart. It reads only the moments.
+import { covarianceBetween, type Moments } from '../learn/moments.ts';
+import { addScaled } from '../learn/vectors.ts';
+
+export interface Forward {
+  candidates: readonly number[];
+  countMax: number;
+  ridge: number;
+  /** How many examples each class has. */
+  sizes: readonly number[];
+}
+
+interface Pair {
+  /** What the chosen features do not explain of each mean. */
+  first: Float64Array;
+  second: Float64Array;
+  /** The squared Mahalanobis distance on the chosen features. */
+  square: number;
+  /** What a useless feature may add to that by chance. */
+  chance: number;
+}
+
+/** A pair's cost is halved at this squared distance. */
+const HALVING_SQUARE = 5;
+/** In variances of a difference of means. */
+const CHANCE = 2;
+const PAIRS_WEIGHED = 256;
+
+/**
+ * The features in the order of their choice, until none adds more than chance would. Each turn takes the one that most
+ * lowers Σ 1 / (1 + D² / 5) over the pairs. That falls far more slowly than an error rate, so a pair that is apart on a few
+ * examples still gains a second reason to be.
+ *
+ * This is orthogonal least squares on the pairs' discriminants: a pivoted Cholesky factorisation of the covariance, of which
+ * each turn updates every candidate.
+ */
+export function selectForwards(moments: Moments, { candidates, countMax, ridge, sizes }: Forward): number[] {
+  const rests = moments.means.map((mean) => Float64Array.from(candidates, (feature) => mean[feature]));
+  const variances = Float64Array.from(candidates, (feature) => covarianceBetween(moments, feature, feature) + ridge);
+  const pairs = rests.flatMap((first, a) =>
+    rests
+      .slice(0, a)
+      .map((second, b): Pair => ({ first, second, square: 0, chance: CHANCE * (1 / sizes[a] + 1 / sizes[b]) })),
+  );
+  const chosen: number[] = [];
+  const factors: Float64Array[] = [];
+
+  while (chosen.length < Math.min(countMax, candidates.length)) {
+    pairs.sort((a, b) => a.square - b.square);
+    const gains = gainsOf(pairs.slice(0, PAIRS_WEIGHED), variances);
+    for (const taken of chosen) gains[taken] = -1;
+    const best = gains.indexOf(gains.reduce((most, gain) => Math.max(most, gain)));
+    if (gains[best] <= 0 && chosen.length > 0) break;
+    chosen.push(best);
+
+    const norm = Math.sqrt(variances[best]);
+    const factor = new Float64Array(candidates.length);
+    for (let at = 0; at < factor.length; at++)
+      factor[at] = covarianceBetween(moments, candidates[best], candidates[at]);
+    for (const earlier of factors) addScaled(factor, earlier, -earlier[best]);
+    for (let at = 0; at < factor.length; at++) {
+      factor[at] /= norm;
+      variances[at] = Math.max(ridge, variances[at] - factor[at] ** 2);
+    }
+    factors.push(factor);
+    for (const pair of pairs) pair.square += ((pair.first[best] - pair.second[best]) / norm) ** 2;
+    for (const rest of rests) addScaled(rest, factor, -rest[best] / norm);
+  }
+  return chosen.map((place) => candidates[place]);
+}
+
+/** How far each candidate would lower the cost. */
+function gainsOf(pairs: readonly Pair[], variances: Float64Array): Float64Array {
+  const gains = new Float64Array(variances.length);
+  for (const { first, second, square, chance } of pairs) {
+    const base = HALVING_SQUARE + square;
+    for (let at = 0; at < gains.length; at++) {
+      const added = (first[at] - second[at]) ** 2 / variances[at] - chance;
+      if (added > 0) gains[at] += added / (base * (base + added));
+    }
+  }
+  return gains;
+}
