@@ -1,6 +1,7 @@
 // Two ways to fit a release to one wearer. Neither touches its features or Ω.
 import type { Example } from '../learn/learner.ts';
 import type { CompactModel } from '../model/format.ts';
+import { areRounded, roundPrototypes } from '../model/packing.ts';
 import { type ProjectionClassifier, project, quantiseFeatures } from '../model/projection.ts';
 
 export type Projected = CompactModel & { classifier: ProjectionClassifier };
@@ -29,14 +30,23 @@ export const addPrototypes: Adapt = (base, features, classes) => {
     prototypeClasses: extend(prototypeClasses),
     prototypeMatrices: extend(prototypeMatrices),
   };
-  return { ...base, classifier };
+  return withClassifier(base, classifier);
 };
 
 /** Moves a prototype towards each class's mean, which takes no room. */
 export const movePrototypes: Adapt = (base, features, classes) => {
   const means = classes.map((examples) => meanOf(base, features, examples));
-  return { ...base, classifier: { ...base.classifier, prototypes: pulled(base, means, PULL.alone) } };
+  return withClassifier(base, { ...base.classifier, prototypes: pulled(base, means, PULL.alone) });
 };
+
+/** Prototypes that took one byte for each coordinate go on doing so. */
+function withClassifier(base: Projected, classifier: ProjectionClassifier): Projected {
+  const isShort = base.format > 1 && areRounded(base.classifier.prototypes);
+  return {
+    ...base,
+    classifier: isShort ? { ...classifier, prototypes: roundPrototypes(classifier.prototypes) } : classifier,
+  };
+}
 
 /** The release's prototypes, with the nearest to each mean moved a share of the way there. */
 function pulled({ classifier: { prototypes, rank } }: Projected, means: Mean[], share: number): Int16Array {
@@ -51,7 +61,7 @@ function pulled({ classifier: { prototypes, rank } }: Projected, means: Mean[], 
 }
 
 function meanOf({ classes, classifier }: Projected, features: number[], examples: Example[]): Mean {
-  const { rank, prototypes, prototypeClasses, prototypeMatrices } = classifier;
+  const { rank, rowScales, prototypes, prototypeClasses, prototypeMatrices } = classifier;
   const levels = examples.map(({ values }) =>
     quantiseFeatures(
       classifier,
@@ -63,7 +73,11 @@ function meanOf({ classes, classifier }: Projected, features: number[], examples
   return [...prototypeClasses.keys()]
     .filter((prototype) => classes[prototypeClasses[prototype]] === examples[0].label)
     .map((nearest) => {
-      const place = coordinates.subarray(prototypeMatrices[nearest] * rank).subarray(0, rank);
+      const first = prototypeMatrices[nearest] * rank;
+      // A row without a scale holds the floor of all distances, which a wearer's prototypes keep too.
+      const place = coordinates
+        .slice(first, first + rank)
+        .map((value, row) => (rowScales[first + row] > 0 ? value : prototypes[nearest * rank + row]));
       const distance = place.reduce((sum, value, row) => sum + (value - prototypes[nearest * rank + row]) ** 2, 0);
       return { nearest, place, distance };
     })

@@ -1,7 +1,7 @@
 import { matrixCountOf, type Shape } from '../kernel/parameters.ts';
 import type { LearnerSnapshot } from '../learn/learner.ts';
 import { createRandom, type Random } from '../learn/random.ts';
-import { rescale, spaced } from '../learn/scaling.ts';
+import { measureScaling, rescale, spaced } from '../learn/scaling.ts';
 import { fixedShapeOf, parametersOf, type SparseSnapshot } from '../learn/sparse-snapshot.ts';
 import { keepClasses } from '../learn/start.ts';
 import { budgetedBytes, type CompactModel, type Envelope } from '../model/format.ts';
@@ -20,6 +20,7 @@ import {
   reservedBytes,
 } from './budget.ts';
 import { Coverage } from './coverage.ts';
+import { needsFloor } from './distance-floor.ts';
 import { economise } from './economise.ts';
 import { finishFit } from './finish.ts';
 import { isFromFleet } from './fleet.ts';
@@ -56,11 +57,13 @@ export class Compactor {
   readonly #order: Order<SparseSnapshot>;
   readonly #set: TrainingSet;
   readonly #classes: string[];
+  readonly #fixed: Partial<Shape>;
 
   constructor(order: Order<SparseSnapshot>, set: TrainingSet) {
     this.#order = order;
     this.#set = set;
     this.#classes = set.classes.map(({ label }) => label);
+    this.#fixed = fixedShapeOf(order.learner);
   }
 
   /** The best model that fits the budget. Throws a `CompactionError` when there is none. */
@@ -107,19 +110,20 @@ export class Compactor {
     return candidate && this.#fits(candidate.model) ? candidate : undefined;
   }
 
-  /** The user's settings give way only if no model at all fits with them. */
+  /** The user's settings give way only if no model at all fits with them: first the metric, then the rank. */
   #design(limits: Limits, random: Random, report?: (share: number) => void): Design | undefined {
-    const fixed = fixedShapeOf(this.#order.learner);
     const choices = {
       ...limits,
       descent: this.#descent(limits.candidates),
       roomFor: (shape: Shape, features: number[]) => this.#roomFor(shape, features),
     };
-    const design = new ModelSelection(this.#set, { ...choices, fixed }, random).best(report);
-    if (design || Object.keys(fixed).length === 0) return design;
-    const isHopeless =
-      this.#roomFor({ rank: 1, metric: 'class', prototypesPerClass: 1, ...fixed }, limits.candidates.slice(0, 1)) === 0;
-    return isHopeless ? new ModelSelection(this.#set, { ...choices, fixed: {} }, random).best() : undefined;
+    const { metric, ...rankAndPrototypes } = this.#fixed;
+    const { rank, ...prototypes } = rankAndPrototypes;
+    for (const fixed of limits.isWhole ? [this.#fixed] : [this.#fixed, rankAndPrototypes, prototypes, {}]) {
+      const design = new ModelSelection(this.#set, { ...choices, fixed }, random).best(report);
+      if (design) return design;
+    }
+    return undefined;
   }
 
   #fit({ method, origin }: Design, { candidates }: Limits, random: Random): Fit {
@@ -128,8 +132,8 @@ export class Compactor {
   }
 
   #widen({ features, parameters }: Fit, candidates: number[], countMax: number): number[] {
-    const { vectors, scaling } = this.#set.batch;
-    const coverage = new Coverage(vectors, scaling, candidates);
+    const { vectors } = this.#set.batch;
+    const coverage = new Coverage(vectors, measureScaling(vectors), candidates);
     for (const feature of features) coverage.take(feature);
     const wanted = Math.min(countMax, Math.max(DEFAULT_FEATURES, features.length / (1 - COVERAGE_SHARE)));
     while (coverage.chosen.length < wanted && coverage.takeBest());
@@ -179,12 +183,9 @@ export class Compactor {
     let [most, fewestTooMany] = [0, features.length + 1];
     for (let count = features.length; most + 1 < fewestTooMany; count = Math.floor((most + fewestTooMany) / 2)) {
       const some = features.slice(0, count);
-      const blank = blankClassifier(
-        { ...shape, rank: Math.min(shape.rank, count) },
-        some,
-        this.#set.batch.scaling,
-        classCount,
-      );
+      const fitted = { ...shape, rank: Math.min(shape.rank, count) };
+      const stored = { ...fitted, rank: fitted.rank + Number(needsFloor(fitted, this.#fixed)) };
+      const blank = blankClassifier(stored, some, this.#set.batch.scaling, classCount);
       if (this.#fits(this.#assemble(some, { ...blank, guard: blankGuard(budget, count * classCount) }))) most = count;
       else fewestTooMany = count;
     }
@@ -199,7 +200,8 @@ export class Compactor {
   #finish(unordered: Fit, design: Design): Candidate {
     const { budget, space } = this.#order;
     const fit = inTaskOrder(unordered);
-    const model = this.#assemble(fit.features, finishFit(fit, design, this.#set, budget, formatOf(budget, space)));
+    const terms = { budget, format: formatOf(budget, space), fixed: this.#fixed };
+    const model = this.#assemble(fit.features, finishFit(fit, design, this.#set, terms));
     return { model, ...(this.#set.classes.every(isFromFleet) && { newDeviceScore: meanOf(design.recalls) }) };
   }
 

@@ -156,11 +156,21 @@ function whyBetter(candidate: Contender, incumbent: Contender | undefined, budge
   return whyGuardsBetter(candidate, incumbent, budget);
 }
 
-/** Recall moves in jumps on a few examples, so the gain averages its rise with the fall of the smooth loss. */
-function beats(challenger: Grade, holder: Grade, gainMin: number): boolean {
+/**
+ * Recall moves in jumps on a few examples, so the gain averages its rise with the fall of the smooth loss. Margins, and so
+ * that loss, depend on a model's shape, and say nothing between two shapes.
+ */
+function beats(challenger: Contender, holder: Contender, gainMin: number): boolean {
   const rise = challenger.recall - holder.recall;
   const luck = LUCKY_EXAMPLES / challenger.exampleCount;
-  return rise >= 0 && (rise - luck + holder.loss - challenger.loss) / 2 >= gainMin;
+  const fall = shapeOf(challenger.model) === shapeOf(holder.model) ? holder.loss - challenger.loss : rise;
+  return rise >= 0 && (rise - luck + fall) / 2 >= gainMin;
+}
+
+function shapeOf({ classifier }: CompactModel): string {
+  return classifier.kind === 'mixture'
+    ? 'mixture'
+    : [classifier.rank, classifier.rowScales.length, classifier.prototypes.length].join();
 }
 
 /** Under a budget that asks for the least that is good enough, needing clearly less is a gain too. */

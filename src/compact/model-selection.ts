@@ -44,10 +44,13 @@ const LOCAL_RANKS = [4, 3, 2];
 const PROTOTYPE_COUNTS = [3, 6, 12];
 /** A challenger has to lower the error by this much, and by what this many lucky examples would. */
 const GAIN_MIN = { error: 0.001, examples: 2 };
-/** Fewer features are as good while the loss stays within this share of the least, and this much more. A search has seen every fold, which flatters each feature. */
+/**
+ * Fewer features are as good while the loss stays within this share of the least, and this much more. A search has seen
+ * every fold, which flatters each of its features.
+ */
 const LOSS_SLACK = { share: 0.01, searchShare: 0.15, amount: 0.0002 };
-/** Each smaller number of features that is tried is this share of the one before. */
-const SHRINKING = 0.75;
+/** Fewer features are tried by this share, and then one at a time, until the loss has grown by this factor. */
+const SHRINKING = { share: 0.75, singlyFrom: 8, lossFactorMax: 1.2 };
 
 export class ModelSelection {
   readonly #set: TrainingSet;
@@ -65,6 +68,7 @@ export class ModelSelection {
   /** Undefined when the budget has no room for any. `report` hears how much is done, from 0 to 1. */
   best(report?: (share: number) => void): Design | undefined {
     if (this.#set.batch.table.featureCount > MOMENTS_FEATURES_MAX) return this.#searched(report);
+    report?.(0.1);
     const ranking = this.#forwardRanking();
     let best = this.#withFewerFeatures(this.#firstDesign(ranking));
     report?.(0.3);
@@ -123,10 +127,15 @@ export class ModelSelection {
       .reverse();
   }
 
-  /** An Ω for each class, of the highest rank that has room for `wanted` features, or else of the lowest. */
-  #local(ranking: Ranking, wanted = DEFAULT_FEATURES): Design | undefined {
+  /** An Ω for each class, of the highest rank that has room for the features, or else of the lowest. */
+  #local(ranking: Ranking, countMax?: number): Design | undefined {
     const shapes = LOCAL_RANKS.map((rank) => this.#shape({ rank, metric: 'class' }));
-    return this.#try('descent', this.#roomiest(shapes, ranking(this.#set.batch), wanted), ranking);
+    return this.#try(
+      'descent',
+      this.#roomiest(shapes, ranking(this.#set.batch), countMax ?? DEFAULT_FEATURES),
+      ranking,
+      countMax,
+    );
   }
 
   /** Staged selection from the learner's own prototypes and Ω, which finds features that say nothing about the means. */
@@ -170,20 +179,20 @@ export class ModelSelection {
     shrink = ({ origin, shape, ranking }: Design, count: number) => this.#try(origin, shape, ranking, count) as Design,
   ): Design | undefined {
     if (!design || this.#choices.isWhole) return design;
-    let [smallest, least] = [design, design];
-    while (smallest.featureCount > 1) {
-      const smaller = shrink(smallest, Math.floor(SHRINKING * smallest.featureCount));
-      if (
-        smaller.error > least.error + this.#gainMin ||
-        smaller.loss >
-          (1 + (design.origin === 'search' ? LOSS_SLACK.searchShare : LOSS_SLACK.share)) * least.loss +
-            LOSS_SLACK.amount
-      )
-        break;
-      smallest = smaller;
-      if (smaller.loss < least.loss) least = smaller;
+    const tried = [design];
+    for (let last = design; last.featureCount > 1; tried.push(last)) {
+      const { featureCount } = last;
+      last = shrink(
+        last,
+        featureCount > SHRINKING.singlyFrom ? Math.floor(SHRINKING.share * featureCount) : featureCount - 1,
+      );
+      // Losses wander, so the first rise is no reason to stop.
+      if (last.loss > SHRINKING.lossFactorMax * leastLossOf(tried) + LOSS_SLACK.amount) break;
     }
-    return smallest;
+    const share = design.origin === 'search' ? LOSS_SLACK.searchShare : LOSS_SLACK.share;
+    const least = tried.find(({ loss }) => loss === leastLossOf(tried)) as Design;
+    const lossMax = (1 + share) * least.loss + LOSS_SLACK.amount;
+    return tried.findLast(({ error, loss }) => loss <= lossMax && error <= least.error + this.#gainMin);
   }
 
   #withMorePrototypes(design: Design): Design {
@@ -236,4 +245,8 @@ function gainOf(challenger: Design, holder: Design): number {
   return challenger.shape === holder.shape && fall >= 0
     ? Math.max(fall, (fall + holder.loss - challenger.loss) / 2)
     : fall;
+}
+
+function leastLossOf(designs: readonly Design[]): number {
+  return Math.min(...designs.map(({ loss }) => loss));
 }

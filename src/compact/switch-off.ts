@@ -16,8 +16,8 @@ const LASSO_SHRINKAGE = 0.1;
 const SHORTLIST = 3;
 /** With more resources than this, all of the shortlist goes at once. */
 const CAREFUL_RESOURCES_MAX = 24;
-/** So that of two removals that cost no accuracy, the one that saves more wins. */
-const COST_FLOOR = 1e-4;
+/** So that of two removals that cost next to no accuracy, the one that saves more wins. */
+const COST_FLOOR = 0.01;
 const ONE_EPOCH = { epochs: 1, sparsity: 0 };
 
 /** Yields the start, and then ever cheaper fits, until nothing is paid for or only what the last features need. */

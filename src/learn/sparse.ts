@@ -32,7 +32,7 @@ type Predictor = 'discriminant' | 'descent';
 /** Of prototypes and Ω together: 128 MB. */
 const PARAMETERS_MAX = 2 ** 25;
 
-const DESCENT = { prototypeRate: 0.01, matrixRate: 0.005, slope: SLOPE, noise: 0.3 };
+const DESCENT = { prototypeRate: 0.02, matrixRate: 0.005, slope: SLOPE, noise: 0.1 };
 /** A refresh is due when a quarter of the examples are new or gone, or sooner, when a 64th are and half as many as there are features. */
 const REFRESH = { changesMin: 16, earlyShare: 1 / 4, perFeature: 1 / 2, lateShare: 1 / 64, changesMax: 4096 };
 /** And when a class has had this many. Up to `YOUNG_EXAMPLES`, their mean is a better prototype than descent has found. */

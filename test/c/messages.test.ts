@@ -137,8 +137,8 @@ test('labels share the counter, and can be open, ended or for a span', async (co
 });
 
 test.for([
-  [['hello', 12, 0], 'up/hello', { profile: 'default', channels: AXES, maxPacket: 256, running: 12 }],
-  [['hello', -1, 1], 'up/hello', { profile: 'default', channels: AXES }],
+  [['hello', 12, 0], 'up/hello', { profile: 'default', channels: AXES, maxPacket: 256, running: 12, formats: [1, 2] }],
+  [['hello', -1, 1], 'up/hello', { profile: 'default', channels: AXES, formats: [1, 2] }],
   [['presence', 1], 'up/presence', { online: true }],
   [['presence', 0], 'up/presence', { online: false }],
   [['release', -1, 0, 0], 'up/release', { running: null }],
@@ -156,7 +156,7 @@ test.for([
 test('a hello names the channels for as long as they fit', async (context) => {
   const encoder = await openEncoder(context);
   const named = [];
-  for (let length = 50; length < 70; length++) {
+  for (let length = 39; length < 59; length++) {
     await encoder.open({ packetBytes: 128, channels: ['c'.repeat(length)] });
     const [{ body }] = parsed(await encoder.tell('hello', -1, 0));
     expect(body.maxPacket).toBe(128);

@@ -45,7 +45,7 @@ describe('downloads', () => {
     expect(said(await puppet.tell('tick', 1000))).toEqual([request]);
     expect(said(await puppet.chunk(chunkOf(5, fifth, 0)))).toEqual([request]);
     expect(said(await puppet.tell('greet', 1500))).toEqual([
-      ['up/d/hello', { profile: 'default', maxPacket: 256, channels: ['ax', 'ay'] }],
+      ['up/d/hello', { profile: 'default', maxPacket: 256, formats: [1, 2], channels: ['ax', 'ay'] }],
       ['up/d/release', { running: null }],
       request,
     ]);
@@ -90,7 +90,7 @@ describe('refusals', () => {
     ["stranger's", 'signature', createSigner().sign(modelOf(6))],
     ['oversized', 'size', releaseOf(6, { classes: 20 })],
     ['meaningless', 'format', Buffer.alloc(200, 1)],
-    ['future', 'version', edited(sixth, (fields) => fields.splice(1, 1, 2))],
+    ['future', 'version', edited(sixth, (fields) => fields.splice(1, 1, 3))],
     ["other task's", 'task', releaseOf(6, { task: 'tests' })],
     ["other profile's", 'audience', releaseOf(6, { audience: 'watch' })],
     ['long-windowed', 'limits', releaseOf(6, { signal: { ...SIGNAL, window: 33 } })],

@@ -11,6 +11,7 @@ function inspect(model: Uint8Array, ...flags: string[]): Promise<Outcome> {
 test('--json gives the size, the classes and the features', async () => {
   const model = tableModel(['low', 'high']);
   expect(JSON.parse((await inspect(model, '--json')).stdout)).toEqual({
+    format: 1,
     bytes: model.length,
     release: { task: '', audience: '', number: 0 },
     classes: ['low', 'high'],

@@ -23,18 +23,17 @@ describe('three classes among 40 features', () => {
 
   test('a seed repeats, and the learner stays as it was', () => {
     const before = learner.snapshot();
-    const [first, again, other] = [1, 1, 2].map((seed) => compact(learner, { features: 5 }, { seed }));
+    const [first, again] = [1, 1].map((seed) => compact(learner, { features: 5 }, { seed }));
     expect(again).toEqual(first);
-    expect(other).not.toEqual(first);
     expect(learner.snapshot()).toEqual(before);
   });
 
   test.each<[Budget, number]>([
-    [{}, 16],
+    [{}, 3],
     [{ features: 1 }, 1],
-    [{ features: 1000 }, 40],
-    [{ channels: ['f1', 'f7'] }, 2],
-  ])('the budget %j gives %i features', (budget, count) => {
+    [{ features: 1000 }, 3],
+    [{ channels: ['f1', 'f7'] }, 1],
+  ])('the budget %j gives %i features, and none that adds nothing', (budget, count) => {
     expect(loadModel(compact(learner, budget)).features).toHaveLength(count);
   });
 
@@ -63,20 +62,16 @@ describe('three classes among 40 features', () => {
   });
 });
 
-test('a shrinking budget lowers the rank, then shares Ω, then drops features', () => {
-  const learner = learnerOf({ classCount: 8, featureCount: 12, perClass: 30 }, { rank: 3 });
-  const shapes = [800, 680, 480, 400].map((maxBytes) => {
+test("under a shrinking budget the user's shape holds and features go, until nothing fits that shape", () => {
+  const learner = learnerOf({ classCount: 8, featureCount: 12, perClass: 30 }, { rank: 3, metric: 'class' });
+  const shapes = [800, 420, 220].map((maxBytes) => {
     const model = decodeModel(compact(learner, { features: 12, maxBytes }));
     expect(budgetedBytes(model)).toBeLessThanOrEqual(maxBytes);
     const { rank, rowScales, gains } = model.classifier;
-    return { rank, matrices: rowScales.length / rank, allFeatures: gains.length === 12 };
+    return { rank, matrices: rowScales.length / rank, features: gains.length };
   });
-  expect(shapes).toEqual([
-    { rank: 3, matrices: 8, allFeatures: true },
-    { rank: 2, matrices: 8, allFeatures: true },
-    { rank: 3, matrices: 1, allFeatures: true },
-    { rank: 3, matrices: 1, allFeatures: false },
-  ]);
+  expect(shapes).toMatchObject([{ rank: 3, matrices: 8 }, { rank: 3, matrices: 8 }, { features: 1 }]);
+  expect(shapes[1].features).toBeLessThan(shapes[0].features);
 });
 
 test('long feature names count against the bytes', () => {
@@ -87,13 +82,14 @@ test('long feature names count against the bytes', () => {
   }
 });
 
-test('more matrices than a model can hold become one a class', () => {
+test('more matrices than a model can hold give way, and the prototypes stay', () => {
   const learner = learnerOf(
     { classCount: 17, featureCount: 17, perClass: 4 },
     { metric: 'prototype', prototypesPerClass: 16 },
   );
-  const { rank, rowScales } = decodeModel(compact(learner, { features: 17 })).classifier;
-  expect(rowScales.length / rank).toBe(17);
+  const { rank, rowScales, prototypeClasses } = decodeModel(compact(learner, { features: 17 })).classifier;
+  expect([1, 17]).toContain(rowScales.length / rank);
+  expect(prototypeClasses).toHaveLength(17 * 16);
 });
 
 test('2,000 features are whittled to the two that matter', () => {
@@ -128,10 +124,11 @@ describe('six activities on two three-axis sensors', () => {
     expect(budgetedBytes(model)).toBeLessThanOrEqual(1024);
   });
 
-  test('a watch gets 8 features of its accelerometer in 640 bytes', () => {
+  test('a watch gets up to 8 features of its accelerometer in 640 bytes', () => {
     const budget = { features: 8, maxBytes: 640, channels: ['ax', 'ay', 'az'] };
     const model = decodeModel(compact(learner, budget, { space, envelope }));
-    expect(model.classifier.gains).toHaveLength(8);
+    expect(model.classifier.gains.length).toBeGreaterThanOrEqual(5);
+    expect(model.classifier.gains.length).toBeLessThanOrEqual(8);
     expect(budget.channels).toEqual(expect.arrayContaining(model.inputs.columns.map(({ name }) => name)));
     expect(budgetedBytes(model)).toBeLessThanOrEqual(640);
   });

@@ -36,6 +36,7 @@ test.each([
 });
 
 test('fits to a fleet assume more noise', () => {
-  const noiseFor = (...classes) => noiseOf(createBatch(classes.map(vectorsOf), classes.some(isFromFleet)), 2);
-  expect(noiseFor(common, rare) - noiseFor(sampleOf('common', 120, { a: [9, 5] }), rare)).toBeCloseTo(0.029, 6);
+  const noiseFor = (...classes) =>
+    noiseOf(createBatch(classes.map(vectorsOf), { isFleet: classes.some(isFromFleet) }), 2);
+  expect(noiseFor(common, rare) - noiseFor(sampleOf('common', 120, { a: [9, 5] }), rare)).toBeCloseTo(0.075, 6);
 });

@@ -76,13 +76,13 @@ test('switching off the sensor that carries the classes costs accuracy, and the 
   const examples = clusters({ classCount: 2, featureCount: 5 });
   const { costs } = evaluated(examples, { budget: { costs: { 'f0,f1': 2, 'f2,f3': 5 } } });
   const [blind, thrifty] = costs.without.map(({ result }) => result as Measured);
-  expect([describeOff(blind), blind.spending.cost]).toEqual(['f0,f1', 5]);
+  expect([describeOff(blind), blind.spending.cost]).toEqual([expect.stringMatching(/^f0,f1/), 5]);
   expect(blind.accuracy).toBeLessThan(0.6);
   expect([describeOff(thrifty), thrifty.spending.cost]).toEqual(['f2,f3', 2]);
   expect(thrifty.accuracy).toBeGreaterThan(0.99);
+  // The sensor that adds nothing is off at any cost, so only the other is left to save.
+  expect(describeOff(costs.unlimited as Measured)).toBe('f2,f3');
   expect(costs.levels.map((level) => [level.budget.maxCost, describeOff(level as Measured)])).toEqual([
-    [5, 'f2,f3'],
-    [2, 'f2,f3'],
     [0, 'f0,f1; f2,f3'],
   ]);
 });

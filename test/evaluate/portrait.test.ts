@@ -3,11 +3,12 @@ import { blankClassifier } from '../../src/compact/quantise.ts';
 import { portraitOf } from '../../src/evaluate/portrait.ts';
 import { UNRELEASED } from '../../src/model/format.ts';
 import { selectInputs } from '../../src/model/inputs.ts';
+import { unitScaling } from '../kernel/fixtures.ts';
 
 function portray(omega: number[], rowScales: number[], values: number[]) {
   const features = [0, 1, 2];
   const classifier = {
-    ...blankClassifier({ rank: 2, metric: 'global', prototypesPerClass: 1 }, 3, 2),
+    ...blankClassifier({ rank: 2, metric: 'global', prototypesPerClass: 1 }, features, unitScaling(3), 2),
     omega: Int8Array.from(omega),
     rowScales: Uint8Array.from(rowScales),
     gains: Float32Array.of(1, 1, 1),

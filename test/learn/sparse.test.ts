@@ -40,7 +40,7 @@ test('insisting follows a class that has moved, and keeps the others', () => {
 test('replay is brief while every class keeps coming, and whole when one stays away, across a snapshot too', () => {
   // No class can be told from another, so every step is an update.
   const examples = clusters({ classCount: 3, perClass: 400, separation: 0 }).sort((a, b) => a.values[9] - b.values[9]);
-  let learner = createLearner({ features: namesOf(10) });
+  let learner = createLearner({ features: namesOf(10), metric: 'class' });
   function updatesEach(some) {
     const before = learner.snapshot().pace.updates;
     learner = restoreLearner(taught(learner, some).snapshot());
