@@ -16,13 +16,13 @@ interface Pair {
   second: Float64Array;
   /** The squared Mahalanobis distance on the chosen features. */
   square: number;
-  /** What a useless feature may add to that by chance. */
-  chance: number;
+  /** Of the difference of their means in a useless feature, which is what that adds to the square on average. */
+  variance: number;
 }
 
 /** A pair's cost is halved at this squared distance. */
 const HALVING_SQUARE = 5;
-/** In variances of a difference of means. */
+/** What a feature adds to a pair is discounted by this many times what a useless one would. */
 const CHANCE = 2;
 const PAIRS_WEIGHED = 256;
 
@@ -38,10 +38,10 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
   const rests = moments.means.map((mean) => Float64Array.from(candidates, (feature) => mean[feature]));
   const variances = Float64Array.from(candidates, (feature) => covarianceBetween(moments, feature, feature) + ridge);
   const pairs = rests.flatMap((first, a) =>
-    rests
-      .slice(0, a)
-      .map((second, b): Pair => ({ first, second, square: 0, chance: CHANCE * (1 / sizes[a] + 1 / sizes[b]) })),
+    rests.slice(0, a).map((second, b): Pair => ({ first, second, square: 0, variance: 1 / sizes[a] + 1 / sizes[b] })),
   );
+  // The largest of n squares of normal values is near 2 ln n.
+  const chanceMax = 2 * Math.log(candidates.length * pairs.length) + CHANCE;
   const chosen: number[] = [];
   const factors: Float64Array[] = [];
 
@@ -50,7 +50,9 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
     const gains = gainsOf(pairs.slice(0, PAIRS_WEIGHED), variances);
     for (const taken of chosen) gains[taken] = -1;
     const best = gains.indexOf(gains.reduce((most, gain) => Math.max(most, gain)));
-    if (gains[best] <= 0 && chosen.length > 0) break;
+    const isReal = ({ first, second, variance }: Pair): boolean =>
+      (first[best] - second[best]) ** 2 > chanceMax * variance * variances[best];
+    if (chosen.length > 0 && !pairs.some(isReal)) break;
     chosen.push(best);
 
     const norm = Math.sqrt(variances[best]);
@@ -72,10 +74,10 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
 /** How far each candidate would lower the cost. */
 function gainsOf(pairs: readonly Pair[], variances: Float64Array): Float64Array {
   const gains = new Float64Array(variances.length);
-  for (const { first, second, square, chance } of pairs) {
+  for (const { first, second, square, variance } of pairs) {
     const base = HALVING_SQUARE + square;
     for (let at = 0; at < gains.length; at++) {
-      const added = (first[at] - second[at]) ** 2 / variances[at] - chance;
+      const added = (first[at] - second[at]) ** 2 / variances[at] - CHANCE * variance;
       if (added > 0) gains[at] += added / (base * (base + added));
     }
   }

@@ -9,7 +9,7 @@ import { type ClassSample, vectorsByClass } from '../learn/reservoir.ts';
 import { inOrder } from '../learn/revision.ts';
 import { spaced } from '../learn/scaling.ts';
 import { type Batch, createBatch, descentOf, type Fit } from './batch.ts';
-import { isFromFleet, toppedUp } from './fleet.ts';
+import { byDevice, isFromFleet, toppedUp } from './fleet.ts';
 
 export interface Fold {
   batch: Batch;
@@ -37,6 +37,8 @@ export interface Trial {
 const FOLDS = 3;
 /** Enough to choose between models, at a cost that does not grow with the data. */
 const EXAMPLES_MAX = 6000;
+/** In a fold no device counts for more than this many median ones, so that it cannot outvote the few others there. */
+const DEVICE_MEDIANS_MAX = 2;
 const COST_MIN = 1 / (1 + Math.exp(SLOPE));
 
 /** Three folds, of whole devices in each class that three or more have sent, and of runs of time in any other. */
@@ -54,7 +56,7 @@ export class Validation {
       const taught = byClass(classes, train).map((members, at) => ({
         ...classes[at],
         // A class that is too small to split has to stay whole.
-        examples: share(members.length > 0 ? members : classes[at].examples, FOLDS - 1),
+        examples: share(evenedOut(members.length > 0 ? members : classes[at].examples), FOLDS - 1),
       }));
       const held = byClass(classes, test);
       const sample = held.map((members) => share(members, 1));
@@ -105,6 +107,12 @@ export function contestsOn(table: Table, batch: Batch, { features, parameters }:
   const { workspace } = table;
   const descent = descentOf(batch, 0, 0);
   return workspace.scoped(() => new Lvq(workspace, parameters, descent).contests(selectColumns(table, features)));
+}
+
+function evenedOut(examples: Example[]): Example[] {
+  const holdings = byDevice(examples);
+  const counts = holdings.map(({ length }) => length).sort((a, b) => a - b);
+  return holdings.flatMap((own) => spaced(own, DEVICE_MEDIANS_MAX * counts[counts.length >> 1]));
 }
 
 function byClass(classes: readonly ClassSample[], examples: readonly Example[]): Example[][] {

@@ -12,7 +12,7 @@ import { scratchFolder, whittle } from '../support/command.ts';
 
 test('the demo releases, measures, learns a late class, and cleans up after Ctrl-C', async () => {
   const demo = start('demo');
-  await expect.poll(demo.stdout).toMatch(/new class: walking_downstairs\n.*release \d+: 16 features, 6 classes/s);
+  await expect.poll(demo.stdout).toMatch(/new class: walking_downstairs\n.*release \d+: \d+ features, 6 classes/s);
   await expect
     .poll(demo.stdout)
     .toMatch(/runs on \d+ of \d+ devices, and is [\d.]+% right on [\d,]+ windows of unseen wearers/);

@@ -60,7 +60,7 @@ describe('a sensor, its cheaper twin and a useless one', () => {
     const job = { learner: learner.snapshot(), heldOut: unseen, space: { names }, envelope, seed: 1 };
     const current = compact(learner, { features: 8 });
     expect(weigh({ ...job, current, budget: { costs, maxCost: 4 } }).reason).toBe('the last release is over budget');
-    expect(weigh({ ...job, current, budget: { within: 1 } }).reason).toBe('as good with less');
+    expect(weigh({ ...job, current, budget: { within: 1, costs } }).reason).toBe('as good with less');
   });
 
   test('prices that make no sense are named', () => {

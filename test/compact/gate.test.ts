@@ -89,8 +89,14 @@ test('a few more examples of the same are no real gain', () => {
 
 test('a real gain is released, on the same features if they serve as well', () => {
   const budget = { features: 5 };
-  const swapped = stream.map((example) => ({ ...example, label: `c${(example.id + 1) % 3}` }));
-  const wrong = weigh(jobOf(swapped, { budget: { channels: ['f0', 'f1', 'f2', 'f8', 'f9'] } }));
+  // It was taught the labels in another order, and when f8 and f9 still told a class apart.
+  const swapped = clusters({ perClass: 300, separation: 3 }).map((example) => ({
+    ...example,
+    label: `c${(example.id + 1) % 3}`,
+    values: example.values.map((value, at) => value + (at - 8 === example.id % 3 ? 3 * 100 ** ((at % 3) - 1) : 0)),
+  }));
+  const wrong = weigh(jobOf(swapped, { budget }));
+  expect(featuresOf(wrong)).toEqual(['f0', 'f1', 'f2', 'f8', 'f9']);
   const verdict = weigh({ ...job, budget, current: bytesOf(wrong) });
   expect(verdict.reason).toBe('better on held-out examples');
   expect(verdict.currentScore).toBeLessThan(0.1);

@@ -29,7 +29,7 @@ test('a device says hello on every connect, leaves a will, and says goodbye', as
 
   const report = (kind: string, body: object) => ({ topic: `whittle/t/up/d/${kind}`, body, qos: 1, retain: false });
   const visit = [
-    report('hello', { profile: 'default', channels: ['a', 'b'] }),
+    report('hello', { profile: 'default', formats: [1, 2], channels: ['a', 'b'] }),
     report('presence', { online: true }),
     report('release', { running: 3 }),
     report('presence', { online: false }),

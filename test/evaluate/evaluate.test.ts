@@ -46,7 +46,7 @@ test('what only tells groups apart scores well when shuffled, and not on unseen 
     const group = example.id % quirks.length;
     return { ...example, device: `g${group}`, values: draw(30).map((noise, at) => quirks[group][at] + noise / 10) };
   });
-  expect(evaluated(examples).accuracy).toBeGreaterThan(0.95);
+  expect(evaluated(examples.map((example) => ({ ...example, device: '' }))).accuracy).toBeGreaterThan(0.95);
   expect(evaluated(examples, { by: 'device' }).accuracy).toBeLessThan(0.75);
 });
 

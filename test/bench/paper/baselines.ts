@@ -14,6 +14,7 @@ import { AT_REST, type Parameters } from '../../../src/kernel/parameters.ts';
 import { Workspace } from '../../../src/kernel/workspace.ts';
 import type { Example } from '../../../src/learn/learner.ts';
 import { below, createRandom, type Random } from '../../../src/learn/random.ts';
+import { measureScaling } from '../../../src/learn/scaling.ts';
 import type { Split } from './data.ts';
 import { pursue } from './pursuit.ts';
 import { SETTINGS } from './whittle.ts';
@@ -38,9 +39,11 @@ export class Baselines {
   constructor({ features, train, test }: Split, seed: number) {
     this.#test = test;
     this.#classes = [...new Set(train.map(({ label }) => label))];
-    this.#batch = createBatch(
-      this.#classes.map((name) => train.filter(({ label }) => label === name).map(({ values }) => values)),
+    const vectors = this.#classes.map((name) =>
+      train.filter(({ label }) => label === name).map(({ values }) => values),
     );
+    // The paper standardises each feature over all classes.
+    this.#batch = createBatch(vectors, { scaling: measureScaling(vectors) });
     this.#random = createRandom(seed, 'baselines');
     this.#all = [...features.keys()];
   }
