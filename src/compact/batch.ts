@@ -18,7 +18,12 @@ export interface Batch {
   /** How many recorded examples each class's vectors stand for. */
   sizes: readonly number[];
   /** Once they have been asked for, or inherited from a learner. */
-  moments?: Moments;
+  moments?: CountedMoments;
+}
+
+/** Inherited moments stand for more examples than the batch has. */
+export interface CountedMoments extends Moments {
+  sizes: readonly number[];
 }
 
 type BatchOptions = Partial<Pick<Batch, 'scaling' | 'isFleet' | 'sizes'>> & { workspace?: Workspace };
@@ -52,10 +57,10 @@ export function createBatch(vectors: readonly Float32Array[][], options: BatchOp
   return { vectors, scaling, table: loadTable(workspace, vectors, scaling), isFleet, sizes };
 }
 
-export function momentsIn(batch: Batch): Moments {
+export function momentsIn(batch: Batch): CountedMoments {
   if (!batch.moments) {
     const means = measureMeans(batch.vectors, batch.scaling);
-    batch.moments = momentsOf(means, measureScatter(batch.vectors, batch.scaling, means));
+    batch.moments = { ...momentsOf(means, measureScatter(batch.vectors, batch.scaling, means)), sizes: batch.sizes };
   }
   return batch.moments;
 }
@@ -64,9 +69,14 @@ export function momentsIn(batch: Batch): Moments {
  * The variance of the noise that a fit assumes on every standardised feature. The more features there are for each
  * example, the more it takes to keep Ω from fitting accidents.
  */
-export function noiseOf({ sizes, isFleet }: Batch, featureCount: number): number {
+export function noiseOf({ sizes, isFleet }: Pick<Batch, 'sizes' | 'isFleet'>, featureCount: number): number {
   const exampleCount = sizes.reduce((sum, size) => sum + size);
   return (isFleet ? FLEET_NOISE_MIN : NOISE_MIN) + Math.min(NOISE_MAX, (NOISE_FEATURES + featureCount) / exampleCount);
+}
+
+/** The same noise, for a fit that reads only the moments. */
+export function ridgeOf(batch: Batch, featureCount: number): number {
+  return noiseOf({ sizes: momentsIn(batch).sizes, isFleet: batch.isFleet }, featureCount);
 }
 
 export function descentOf(batch: Batch, featureCount: number, sparsity: number): Descent {

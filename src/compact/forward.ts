@@ -42,6 +42,7 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
   );
   // The largest of n squares of normal values is near 2 ln n.
   const chanceMax = 2 * Math.log(candidates.length * pairs.length) + CHANCE;
+  const exampleCount = sizes.reduce((sum, size) => sum + size);
   const chosen: number[] = [];
   const factors: Float64Array[] = [];
 
@@ -50,8 +51,9 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
     const gains = gainsOf(pairs.slice(0, PAIRS_WEIGHED), variances);
     for (const taken of chosen) gains[taken] = -1;
     const best = gains.indexOf(gains.reduce((most, gain) => Math.max(most, gain)));
-    const isReal = ({ first, second, variance }: Pair): boolean =>
-      (first[best] - second[best]) ** 2 > chanceMax * variance * variances[best];
+    // Rao's test of additional information: chance correlations with the chosen features add D² / n to the variance.
+    const isReal = ({ first, second, square, variance }: Pair): boolean =>
+      (first[best] - second[best]) ** 2 > chanceMax * (variance + square / exampleCount) * variances[best];
     if (chosen.length > 0 && !pairs.some(isReal)) break;
     chosen.push(best);
 

@@ -4,7 +4,7 @@ import { leadingRows, solveDiscriminant } from '../learn/discriminant.ts';
 import { selectMoments } from '../learn/moments.ts';
 import type { Random } from '../learn/random.ts';
 import { concatenate, matrixFrom, repeat } from '../learn/start.ts';
-import { type Batch, type Fit, momentsIn, noiseOf, refit, startFit } from './batch.ts';
+import { type Batch, type Fit, momentsIn, refit, ridgeOf, startFit } from './batch.ts';
 import { withClusters } from './clusters.ts';
 
 export const DESCENT = { epochs: 3, sparsity: 0 };
@@ -22,7 +22,7 @@ export function fitDiscriminant(
   const moments = selectMoments(momentsIn(batch), features);
   const { means } = moments;
   const rank = Math.min(shape.rank, features.length);
-  const rows = leadingRows(solveDiscriminant(moments, noiseOf(batch, features.length)), means, rank);
+  const rows = leadingRows(solveDiscriminant(moments, ridgeOf(batch, features.length)), means, rank);
   return {
     features,
     parameters: {

@@ -4,7 +4,7 @@ import { MOMENTS_FEATURES_MAX } from '../learn/moments.ts';
 import type { Random } from '../learn/random.ts';
 import { DEFAULT_SETTINGS } from '../learn/settings.ts';
 import { allowsDiscriminant } from '../learn/sparse-snapshot.ts';
-import { type Batch, columnsByRelevance, type Fit, momentsIn, noiseOf, refit } from './batch.ts';
+import { type Batch, columnsByRelevance, type Fit, momentsIn, refit, ridgeOf } from './batch.ts';
 import { DEFAULT_FEATURES } from './budget.ts';
 import { selectForwards } from './forward.ts';
 import { DESCENT, fitByDescent, fitDiscriminant } from './methods.ts';
@@ -91,8 +91,8 @@ export class ModelSelection {
       const forward = {
         candidates,
         countMax,
-        ridge: noiseOf(batch, Math.min(countMax, DEFAULT_FEATURES)),
-        sizes: batch.sizes,
+        ridge: ridgeOf(batch, Math.min(countMax, DEFAULT_FEATURES)),
+        sizes: momentsIn(batch).sizes,
       };
       if (!rankings.has(batch)) rankings.set(batch, selectForwards(momentsIn(batch), forward));
       return rankings.get(batch) as number[];

@@ -44,7 +44,7 @@ export function renewMoments(
       : { mean, count };
   });
   const means = remembered.map((mean, at) => {
-    const weight = Math.min(RUNNING_WEIGHT_MAX, running[at].count - vectors[at].length);
+    const weight = runningWeightOf(running[at].count, vectors[at].length);
     const share = weight / (weight + vectors[at].length);
     return mean.map((score, feature) => score + share * (running[at].mean[feature] - score));
   });
@@ -52,6 +52,11 @@ export function renewMoments(
     ? rescaleScatter(carried.scatter, carried.scaling, scaling, Math.min(1, MEMORY.examples / carried.scatter.weight))
     : measureScatter(vectors, scaling, means);
   return { means, running, scatter };
+}
+
+/** How many examples a running mean of `count` adds to those of its class that are remembered. */
+export function runningWeightOf(count: number, remembered: number): number {
+  return Math.min(RUNNING_WEIGHT_MAX, count - remembered);
 }
 
 export function solveRows({ means, scatter }: Omit<DiscriminantState, 'rows'>, rankMax = Infinity): Float32Array[] {
