@@ -20,11 +20,16 @@ export async function openGateway(tasks, { state = undefined, ...config } = {}) 
 }
 
 /** `whittle serve` as a process of its own, once it is ready. */
-export async function serve(tasks, state: string, ...flags: string[]) {
+export function serve(tasks, state: string, ...flags: string[]) {
   const config = join(scratchFolder(), 'whittle.yaml');
   writeFileSync(config, stringify({ tasks }));
-  const args = ['serve', '--config', config, '--state', state, '--mqtt-port', '0', '--http-port', '0', ...flags];
-  const child = spawn(process.execPath, [COMMAND, ...args], { stdio: ['ignore', 'ignore', 'pipe'] });
+  return serveIn(process.cwd(), state, '--config', config, ...flags);
+}
+
+/** The same from a folder. Without a configuration there, it serves the built-in task. */
+export async function serveIn(cwd: string, state: string, ...flags: string[]) {
+  const args = ['serve', '--state', state, '--mqtt-port', '0', '--http-port', '0', ...flags];
+  const child = spawn(process.execPath, [COMMAND, ...args], { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
   const exited = once(child, 'exit');
   const stop = async (signal: NodeJS.Signals) => {
     child.kill(signal);
