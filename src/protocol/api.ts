@@ -1,4 +1,4 @@
-// What the HTTP API answers, described in docs/api.md. Times are milliseconds on the gateway's clock.
+// What the HTTP API answers, described in docs/protocol.md. Times are milliseconds on the gateway's clock.
 import type { StatusMessage } from './status.ts';
 
 export interface GatewayReport {

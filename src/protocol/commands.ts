@@ -1,4 +1,4 @@
-// What an operator can tell a task to do, described in docs/api.md.
+// What an operator can tell a task to do, described in docs/protocol.md.
 import { z } from 'zod';
 import { validate } from './parse.ts';
 import { label, nameSchema } from './schemas.ts';

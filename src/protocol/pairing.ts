@@ -1,4 +1,4 @@
-// How a phone joins a task, described in docs/phone.md.
+// How a phone joins a task, described in docs/devices.md.
 import { conversionOf } from './foreign/units.ts';
 import type { SignalInputs } from './messages.ts';
 

@@ -122,9 +122,9 @@ test.for([
   expect(message).not.toMatch(/secret|123/);
 });
 
-/** Mosquitto as docs/security.md sets it up. Each user's password is its name and "-p@ss/word". */
+/** Mosquitto as docs/operating.md sets it up. Each user's password is its name and "-p@ss/word". */
 async function startAsDocumented(context) {
-  const manual = readFileSync(join(ROOT, 'docs/security.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/operating.md'), 'utf8');
   const block = (name: string) => manual.match(new RegExp(`\`\`\`ini\\n(# ${name}[^\`]*)`))[1];
   const folder = scratchFolder();
   const login = (username: string) => ({ username, password: `${username}-p@ss/word` });

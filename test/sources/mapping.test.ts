@@ -206,7 +206,7 @@ test('names that do not fit a topic stay apart', () => {
 });
 
 test('the recipes in the manual are valid', () => {
-  const recipes = [...readFileSync(join(ROOT, 'docs/sources.md'), 'utf8').matchAll(/```yaml\n(.*?)```/gs)];
+  const recipes = [...readFileSync(join(ROOT, 'docs/configuration.md'), 'utf8').matchAll(/```yaml\n(.*?)```/gs)];
   const tasks = recipes.flatMap(([, text]) => resolveConfig(parse(text)).tasks);
   expect(new Set(tasks.flatMap(({ sources }) => sources.map(({ format }) => format)))).toEqual(new Set(FORMATS));
   expect(tasks.at(-1).homeAssistant).toEqual({ prefix: 'homeassistant', devicesMax: 100 });

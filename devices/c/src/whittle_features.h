@@ -1,4 +1,4 @@
-// The feature banks, as specified in docs/features.md.
+// The feature banks, as specified in docs/model-format.md.
 #ifndef WHITTLE_FEATURES_H
 #define WHITTLE_FEATURES_H
 

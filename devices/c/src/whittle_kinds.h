@@ -1,4 +1,4 @@
-// The kinds of feature of docs/features.md, and what each takes beside its source.
+// The kinds of feature of docs/model-format.md, and what each takes beside its source.
 #ifndef WHITTLE_KINDS_H
 #define WHITTLE_KINDS_H
 

@@ -1,5 +1,5 @@
 /** Remarks start with a capital. Every other comment is a setting that works once its "# " is taken away. */
-export const STARTER_CONFIG = `# Whittle's configuration. Every key is described in docs/gateway.md.
+export const STARTER_CONFIG = `# Whittle's configuration. Every key is described in docs/configuration.md.
 
 tasks:
   # A task is one classification problem. Its classes appear as its labels do.

@@ -1,4 +1,4 @@
-// The HTTP API, described in docs/api.md. The server in front of it checks the token.
+// The HTTP API, described in docs/protocol.md. The server in front of it checks the token.
 import type { Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';

@@ -1,4 +1,4 @@
-// The feature bank, two sources at a time. docs/features.md specifies it, and ../../signal/features.ts is its plain twin.
+// The feature bank of docs/model-format.md, two sources at a time. ../../signal/features.ts is its plain twin.
 import { add, both, div, ln, mul, PAIR, plusProduct, sub, sum } from './pairs';
 // biome-ignore lint/style/useImportType: AssemblyScript has no imports of types alone.
 import {

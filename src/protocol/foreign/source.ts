@@ -1,4 +1,4 @@
-// What all of other people's formats have in common, described in docs/sources.md.
+// What all of other people's formats have in common, described in docs/configuration.md.
 
 export const FORMATS = ['sensor-logger', 'senml', 'edge-impulse', 'json', 'number'] as const;
 

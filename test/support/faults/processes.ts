@@ -60,7 +60,7 @@ export class Processes {
     );
   }
 
-  /** With the settings that docs/state.md recommends. */
+  /** With the settings that docs/operating.md recommends. */
   startMosquitto(port: number): Running {
     const [config, data] = [join(this.#folder, 'mosquitto.conf'), join(this.#folder, 'mosquitto')];
     mkdirSync(data, { recursive: true });
