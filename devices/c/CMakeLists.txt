@@ -20,7 +20,7 @@ target_compile_definitions(whittle PUBLIC WHITTLE_MIXTURES=$<BOOL:${WHITTLE_MIXT
 option(WHITTLE_REJECT "Run models that answer unknown too" OFF)
 target_compile_definitions(whittle PUBLIC WHITTLE_REJECT=$<BOOL:${WHITTLE_REJECT}>)
 foreach(limit WHITTLE_FEATURES_MAX WHITTLE_CHANNELS_MAX WHITTLE_RANK_MAX WHITTLE_COMPONENTS_MAX WHITTLE_PART_MAX
-              WHITTLE_WRITE_BYTES WHITTLE_SMOOTHING)
+              WHITTLE_WRITE_BYTES WHITTLE_SMOOTHING WHITTLE_FORMAT_MAX)
   if(DEFINED ${limit})
     target_compile_definitions(whittle PUBLIC ${limit}=${${limit}})
   endif()

@@ -49,7 +49,11 @@ export class CandidateBuilder {
       this.#set = createTrainingSet(learner, keptClasses(), seed);
       this.disputed = disputedExamples(learner, this.#set, heldOut.filter(isKept), seed);
       for (const example of this.disputed) unwanted.add(example);
-      if (this.disputed.length > 0) this.#set = createTrainingSet(learner, keptClasses(), seed);
+      if (this.disputed.length > 0) {
+        const [before, after] = [this.#set.classes, keptClasses()];
+        const undisputedShares = after.map(({ examples }, at) => examples.length / before[at].examples.length);
+        this.#set = { ...createTrainingSet(learner, after, seed), undisputedShares };
+      }
     }
     this.classes = keptClasses();
     this.heldOut = heldOut.filter(isKept);

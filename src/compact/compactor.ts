@@ -202,7 +202,9 @@ export class Compactor {
     const fit = inTaskOrder(unordered);
     const terms = { budget, format: formatOf(budget, space), fixed: this.#fixed };
     const model = this.#assemble(fit.features, finishFit(fit, design, this.#set, terms));
-    return { model, ...(this.#set.classes.every(isFromFleet) && { newDeviceScore: meanOf(design.recalls) }) };
+    // A disputed example may be a device's honest difference, so it counts as a miss.
+    const newDeviceScore = meanOf(design.recalls.map((recall, at) => recall * this.#set.undisputedShares[at]));
+    return { model, ...(this.#set.classes.every(isFromFleet) && { newDeviceScore }) };
   }
 
   #assemble(features: number[], classifier: ProjectionClassifier): CompactModel {

@@ -51,9 +51,11 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
     const gains = gainsOf(pairs.slice(0, PAIRS_WEIGHED), variances);
     for (const taken of chosen) gains[taken] = -1;
     const best = gains.indexOf(gains.reduce((most, gain) => Math.max(most, gain)));
-    // Rao's test of additional information: chance correlations with the chosen features add D² / n to the variance.
-    const isReal = ({ first, second, square, variance }: Pair): boolean =>
-      (first[best] - second[best]) ** 2 > chanceMax * (variance + square / exampleCount) * variances[best];
+    // Chance correlations with the chosen features add D² / n to the variance (Rao's test of additional information).
+    // Taking the closest pair's D² leaves the verdict to validation for as long as that has errors to judge by.
+    const correlated = pairs[0].square / exampleCount;
+    const isReal = ({ first, second, variance }: Pair): boolean =>
+      (first[best] - second[best]) ** 2 > chanceMax * (variance + correlated) * variances[best];
     if (chosen.length > 0 && !pairs.some(isReal)) break;
     chosen.push(best);
 

@@ -49,6 +49,8 @@ const GAIN_MIN = { error: 0.001, examples: 2 };
  * every fold, which flatters each of its features.
  */
 const LOSS_SLACK = { share: 0.01, searchShare: 0.15, amount: 0.0002 };
+/** The most recall that the devices which taught give up for a simpler design, beyond what a new device gains by it. */
+const TAUGHT_LOSS_MAX = 0.1;
 /** Fewer features are tried by this share, and then one at a time, until the loss has grown by this factor. */
 const SHRINKING = { share: 0.75, singlyFrom: 8, lossFactorMax: 1.2 };
 
@@ -192,7 +194,15 @@ export class ModelSelection {
     const share = design.origin === 'search' ? LOSS_SLACK.searchShare : LOSS_SLACK.share;
     const least = tried.find(({ loss }) => loss === leastLossOf(tried)) as Design;
     const lossMax = (1 + share) * least.loss + LOSS_SLACK.amount;
-    return tried.findLast(({ error, loss }) => loss <= lossMax && error <= least.error + this.#gainMin);
+    const isEnough = ({ error, loss }: Design): boolean => loss <= lossMax && error <= least.error + this.#gainMin;
+    const fewest = tried.findLast(isEnough) as Design;
+    return this.#failsTaughtDevices(fewest, design) ? design : fewest;
+  }
+
+  /** Where devices have little in common, no design helps a new one, but those that taught still need a model. */
+  #failsTaughtDevices(design: Design, rival: Design): boolean {
+    if (!this.#set.batch.isFleet || design === rival || design.error < TAUGHT_LOSS_MAX) return false;
+    return design.taughtError() - rival.taughtError() > TAUGHT_LOSS_MAX + Math.max(0, rival.error - design.error);
   }
 
   #withMorePrototypes(design: Design): Design {
@@ -210,7 +220,9 @@ export class ModelSelection {
   #challenge(holder: Design | undefined, enter: () => Design | undefined): Design | undefined {
     if (holder && holder.error <= this.#gainMin) return holder;
     const challenger = enter();
-    return !holder || (challenger && gainOf(challenger, holder) > this.#gainMin) ? challenger : holder;
+    if (!holder || !challenger) return holder ?? challenger;
+    const wins = gainOf(challenger, holder) > this.#gainMin || this.#failsTaughtDevices(holder, challenger);
+    return wins ? challenger : holder;
   }
 
   #try(origin: Design['origin'], shape: Shape, ranking: Ranking, countMax = Infinity): Design | undefined {

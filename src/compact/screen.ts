@@ -1,8 +1,11 @@
 // Finds wrong labels, and any one device's flood of examples, so that they stay out of a model.
+import { euclidean } from '../dissimilarity/quadratic.ts';
+import type { Scaling } from '../kernel/parameters.ts';
 import { loadTable } from '../kernel/table.ts';
 import type { Example } from '../learn/learner.ts';
+import { measureMeans } from '../learn/moments.ts';
 import { createRandom } from '../learn/random.ts';
-import type { ClassSample } from '../learn/reservoir.ts';
+import { type ClassSample, vectorsOf } from '../learn/reservoir.ts';
 import { inOrder } from '../learn/revision.ts';
 import { spaced } from '../learn/scaling.ts';
 import type { SparseSnapshot } from '../learn/sparse-snapshot.ts';
@@ -18,6 +21,11 @@ interface Span {
   examples: Example[];
 }
 
+interface CentredSpan extends Span {
+  device: Example['device'];
+  mean: Float64Array;
+}
+
 /** A device counts for this many times the median device of a class, or else for this many examples. */
 const FLOOD = { medians: 4, examples: 128, devicesMin: 3 };
 const SPAN_EXAMPLES = { min: 4, max: 32 };
@@ -28,6 +36,7 @@ const DISPUTED_SHARE = { min: 0.03, max: 1 / 3 };
 /** A wrong label spoils a whole span. A judge that also misses this share of the examples elsewhere finds the data hard. */
 const STRAY_ERRORS_MAX = 0.08;
 const JUDGE_RANK_MAX = 16;
+const NOVELTY = { medians: 2, spansMeasured: 64 };
 
 /** The examples by which a device exceeds its share of a class. */
 export function floodOf(classes: readonly ClassSample[], heldOut: readonly Example[]): Example[] {
@@ -70,7 +79,35 @@ export function disputedExamples(
     sizeOf(disputed) >= Math.max(DISPUTED_SHARE.min * total, strayErrors) &&
     sizeOf(doubted) <= DISPUTED_SHARE.max * total &&
     strayErrors <= STRAY_ERRORS_MAX * total;
-  return isCredible ? disputed.flatMap(({ examples }) => examples) : [];
+  if (!isCredible) return [];
+  const trusted = spans.filter((_, at) => shares[at] < DISPUTE_MIN);
+  return withoutNovelties(disputed, trusted, set.batch.scaling).flatMap(({ examples }) => examples);
+}
+
+/**
+ * A span with a wrong label lies as near to another class as spans usually lie to their own, from another device if
+ * possible. One that resembles nothing is a new variety, such as another machine's, at which the judge could only guess.
+ */
+function withoutNovelties(suspects: Span[], trusted: Span[], scaling: Scaling): Span[] {
+  const centred = (spans: Span[]): CentredSpan[] =>
+    measureMeans(spans.map(vectorsOf), scaling).map((mean, at) => ({
+      ...spans[at],
+      device: spans[at].examples[0].device,
+      mean: Float64Array.from(mean),
+    }));
+  const distanceOf = ({ mean }: CentredSpan, others: CentredSpan[]): number =>
+    Math.sqrt(others.reduce((least, other) => Math.min(least, euclidean.between(mean, other.mean)), Infinity));
+  const known = centred(trusted);
+  const distances = spaced(known, NOVELTY.spansMeasured).map((span) => {
+    const siblings = known.filter((other) => other !== span && other.classIndex === span.classIndex);
+    const foreign = siblings.filter(({ device }) => device !== span.device);
+    return distanceOf(span, foreign.length > 0 ? foreign : siblings);
+  });
+  const distanceMax = NOVELTY.medians * distances.sort((a, b) => a - b)[distances.length >> 1];
+  return centred(suspects).filter((span) => {
+    const rivals = known.filter(({ classIndex }) => classIndex !== span.classIndex);
+    return distanceOf(span, rivals) <= distanceMax;
+  });
 }
 
 function membersOf({ label, examples }: ClassSample, heldOut: readonly Example[]): Example[] {

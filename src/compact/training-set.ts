@@ -14,6 +14,8 @@ export interface TrainingSet {
   classes: readonly ClassSample[];
   batch: Batch;
   validation: Validation;
+  /** Of each class, the share of its examples that was not left out as mislabelled. */
+  undisputedShares: number[];
 }
 
 /** With fewer examples, the latest ones matter, and the covariance takes no time to measure. */
@@ -28,7 +30,7 @@ export function createTrainingSet(learner: SparseSnapshot, classes: readonly Cla
   const scaling = withExactRanges(measureClassScaling(classes.map(vectorsOf)));
   const batch = createBatch(vectors, { scaling, isFleet: classes.some(isFromFleet), sizes: sizesOf(classes) });
   batch.moments = inheritedMoments(learner, classes, batch);
-  return { classes, batch, validation: new Validation(classes, batch, random) };
+  return { classes, batch, validation: new Validation(classes, batch, random), undisputedShares: classes.map(() => 1) };
 }
 
 /** The learner's running means and covariance, which also hold the examples that it no longer remembers. */

@@ -32,6 +32,8 @@ export interface Trial {
   error: number;
   /** The GLVQ cost there, above that of a perfect fit. It still falls when no error is left, but depends on the shape. */
   loss: number;
+  /** The error on devices that the fits were taught by. */
+  taughtError(): number;
 }
 
 const FOLDS = 3;
@@ -71,6 +73,13 @@ export class Validation {
 
   run(method: Method): Trial {
     const fits = this.folds.map(({ batch }) => method(batch));
+    let taughtError: number | undefined;
+    // Each fit was taught what the other folds hold out.
+    const rotated = [...fits.slice(1), fits[0]];
+    return { method, fits, ...this.#score(fits), taughtError: () => (taughtError ??= this.#score(rotated).error) };
+  }
+
+  #score(fits: readonly Fit[]): Pick<Trial, 'recalls' | 'error' | 'loss'> {
     const tallies = this.folds[0].held.map(() => ({ count: 0, hits: 0, cost: 0 }));
     for (const [at, fold] of this.folds.entries()) {
       const { margins } = contestsOn(fold.table, fold.batch, fits[at]);
@@ -85,8 +94,6 @@ export class Validation {
     }
     const recalls = tallies.map(({ hits, count }) => hits / count);
     return {
-      method,
-      fits,
       recalls,
       error: 1 - meanOf(recalls),
       loss: meanOf(tallies.map(({ cost, count }) => cost / count)),

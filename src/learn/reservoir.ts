@@ -74,7 +74,7 @@ export function recordedCount({ seen, copies = 0 }: ClassSample): number {
   return seen - copies;
 }
 
-export function vectorsOf({ examples }: ClassSample): Float32Array[] {
+export function vectorsOf({ examples }: Pick<ClassSample, 'examples'>): Float32Array[] {
   return examples.map(({ values }) => values);
 }
 

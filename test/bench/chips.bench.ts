@@ -31,6 +31,11 @@ export default async function () {
   if (absent) return console.log(`Not measured: ${absent} is not installed.`);
   const scratch = mkdtempSync(join(tmpdir(), 'whittle-bench-'));
   try {
+    await reportFlash(
+      mkdtempSync(join(scratch, 'format-1-')),
+      'The runtime for format 1 alone',
+      '-DWHITTLE_FORMAT_MAX=1',
+    );
     const sizes = await reportFlash(scratch, 'The whole runtime with its libraries');
     checkTarget('kB of flash on the M4', sizes.m4.flash / KILOBYTE, { atMost: 12 });
     console.log();

@@ -55,3 +55,15 @@ test('confidence is modest while examples are few', () => {
   expect(some).toBeGreaterThan(few);
   expect(many).toBeGreaterThan(0.99);
 });
+
+test('a variety of a class that resembles nothing else is learned, and not taken for a wrong label', () => {
+  const learner = createLearner({ features: FEATURES });
+  const odd = (side) => (side ? [4, -4] : [4, -4, 30, 30]);
+  for (const machine of [1, 2, 3, 4, 5, 6]) {
+    for (const [id, { values, label }] of simulate(machine === 6 ? odd : LAYOUTS.clouds, 120, machine).entries()) {
+      learner.learn(values, label, { id: 1000 * machine + id, device: `machine-${machine}` });
+    }
+  }
+  const model = loadModel(compact(learner, {}));
+  expect(shareRight(simulate(odd, 200, 7), ({ values }) => model.predict(values).label)).toBeGreaterThan(0.96);
+});

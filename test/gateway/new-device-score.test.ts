@@ -37,3 +37,17 @@ test('when one of three shows the class in another feature, a new device can exp
   expect(score).toBeGreaterThan(0.9);
   expect(newDeviceScore).toBeLessThan(score - 0.05);
 });
+
+test('a device whose examples are disputed lowers what a new one can expect', async () => {
+  const status = await statusAfter(4, ([, telling], device) => [0, device === 3 ? 0.5 - telling : telling, 0, 0]);
+  expect(status.disputed).toBeGreaterThan(50);
+  expect(status.newDeviceScore).toBeLessThan(0.85);
+});
+
+test('devices that have nothing in common still get a model that serves them', async () => {
+  const status = await statusAfter(4, ([, telling, noise], device) =>
+    [0, 1, 2, 3].map((at) => (at === device ? telling : noise / 4)),
+  );
+  expect(status.score).toBeGreaterThan(0.9);
+  expect(status.newDeviceScore).toBeLessThan(0.7);
+});
