@@ -19,8 +19,11 @@ const GUESSING_EXAMPLES_MAX = 1000;
 /** Under a changed budget, nothing has been weighed yet. */
 export function unweighed(task: Task, profile: Profile): number {
   const decision = recordOf(task.releases, profile.name)?.decision;
-  const isSameBudget = decision?.budget === JSON.stringify(budgetOf(task, profile));
-  return task.schooling.progress - (isSameBudget ? decision.learned : 0);
+  const { format, personal, ...limits } = budgetOf(task, profile);
+  // A decision from before there were formats names only the limits, and an upgrade is no reason for a release.
+  const spellings = [{ ...limits, format, personal }, ...(format === 1 ? [limits] : [])];
+  const isSameBudget = spellings.some((budget) => JSON.stringify(budget) === decision?.budget);
+  return task.schooling.progress - (decision && isSameBudget ? decision.learned : 0);
 }
 
 export function lagOf(task: Task, profile: Profile, nowMs: number): Lag {

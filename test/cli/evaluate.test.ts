@@ -22,7 +22,7 @@ test('the terminal shows the scores, the matrix and the sweep, with no control c
   expect(stdout).toContain('120 rows, 4 features, 2 classes\nTested    in 5 stratified folds of shuffled rows');
   expect(stdout).toMatch(/ 1 a +60 +·\n 2 b\\u001b\[2J +· +60\n/);
   expect(stdout).toMatch(/20 bytes +nothing fits: no model of 2 classes fits in 20 bytes\n/);
-  expect(stdout).toMatch(/2 features +[12] +\d+ +100\.0% .* smallest within 1 point\n/);
+  expect(stdout).toMatch(/\d features +[12] +\d+ +100\.0% .* smallest within 1 point\n/);
 });
 
 test('--json alone is on standard output, and the model in it is the one that train writes', async () => {

@@ -44,9 +44,10 @@ test('an operator labels a span, changes the budget, rolls back and downloads', 
   const before = released();
 
   await view('Model');
-  await page.getByRole('radio', { name: /^2 features/ }).check();
-  await button('Use 2 features').click();
-  await expect.poll(() => released().features).toHaveLength(2);
+  await page.getByRole('radio', { name: /^1 feature/ }).check();
+  await button('Use 1 feature').click();
+  await expect.poll(() => released().release.number).toBeGreaterThan(before.release.number);
+  expect(released().features).toHaveLength(1);
   const { number } = released().release;
 
   await view('Fleet');
