@@ -1,4 +1,4 @@
-// How many simulated devices one gateway serves, how promptly, and in how much memory. See docs/capacity.md.
+// How many simulated devices one gateway serves, how promptly, and in how much memory. See docs/performance.md.
 // --only=rate|growth|latency|memory runs one part, --seconds=N and --devices=N set its size, --json sends JSON in
 // place of MessagePack, and --profile=FOLDER leaves the gateway's CPU profiles there.
 import { existsSync } from 'node:fs';
