@@ -11,10 +11,10 @@ import { calibrateLearner } from './calibration.ts';
 import { type AnyCompactor, CandidateBuilder } from './candidates.ts';
 import type { Candidate, Order } from './compactor.ts';
 import { spendingOf } from './costs.ts';
-import { type Grade, grade, locateFeatures, type ValidationSet, validationSetOf } from './grade.ts';
 import { guardsAsAsked } from './guard.ts';
 import { whyGuardsBetter, withNovelty } from './guard-gate.ts';
 import { absorbGuesses } from './guesses.ts';
+import { locateFeatures, type Metrics, metricsOf, type ValidationSet, validationSetOf } from './metrics.ts';
 import { absorbPartial, isAllPartial } from './partial.ts';
 
 export interface Job extends Order {
@@ -50,7 +50,7 @@ export interface Verdict {
   calibration?: Calibration;
 }
 
-interface Contender extends Grade, Candidate {
+interface Contender extends Metrics, Candidate {
   features: number[];
   /** Most classes were scored on the examples that they were trained on. */
   isUntested: boolean;
@@ -77,7 +77,7 @@ export function needsRelease(
 }
 
 /** Compacts the learner and compares the result with the current release. The same job gives the same verdict. */
-export function weigh(given: Job, cache?: DistanceCache): Verdict {
+export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const whole = absorbGuesses(absorbPartial(given), CLASS_EXAMPLES_MIN);
   const current = whole.current && decodeModel(whole.current);
   const members = whole.learner.reservoir.classes.filter(({ label, seen }) => belongs(label, seen, current));
@@ -190,7 +190,7 @@ function contenderOf(
 ): Contender | undefined {
   const features = locateFeatures(candidate.model, space);
   const isUntested = unvalidated.length > examples.length / 2;
-  return features && { ...candidate, features, isUntested, ...grade(candidate.model, features, examples) };
+  return features && { ...candidate, features, isUntested, ...metricsOf(candidate.model, features, examples) };
 }
 
 /** A fresh selection if it pays for the change, or else a refit on the features that devices already compute. */

@@ -2,7 +2,7 @@
 import type { ClassSample } from '../learn/reservoir.ts';
 import type { Budget } from './budget.ts';
 import type { Order } from './compactor.ts';
-import type { Grade } from './grade.ts';
+import type { Metrics } from './metrics.ts';
 
 /** Without being asked, a task waits this long for a second class, and then releases a novelty model. */
 const UNASKED_EXAMPLES = 1000;
@@ -22,7 +22,7 @@ export function withNovelty({ learner, budget }: Order, classes: readonly ClassS
 }
 
 /** Recall says nothing of a guard, which an early release has fitted to few examples: it is too tight or too loose. */
-export function whyGuardsBetter(candidate: Grade, incumbent: Grade, { reject }: Budget): string | undefined {
+export function whyGuardsBetter(candidate: Metrics, incumbent: Metrics, { reject }: Budget): string | undefined {
   if (reject === undefined || candidate.recall < incumbent.recall - RECALL_SLACK) return undefined;
   const withSlack = (alarms: number): number => ALARM_SLACK.factor * alarms + ALARM_SLACK.count;
   const expected = reject * candidate.exampleCount;

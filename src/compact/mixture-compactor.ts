@@ -11,7 +11,7 @@ import { classify } from '../model/model.ts';
 import { allowedFeatures, CompactionError, fitsBudget, formatOf } from './budget.ts';
 import { calibratedTable, RAW_TABLE } from './calibration.ts';
 import type { Candidate, Order } from './compactor.ts';
-import { grade, locateFeatures } from './grade.ts';
+import { locateFeatures, metricsOf } from './metrics.ts';
 import { packMixture, survivorsOf, type Width } from './pack-mixture.ts';
 
 /** What a smaller mixture gives up. */
@@ -127,7 +127,7 @@ export class MixtureCompactor {
       const model = decodeModel(
         encodeModel({ format: formatOf(budget, space), envelope, inputs, classes: this.#classes, classifier }),
       );
-      return { model, loss: grade(model, features, this.#judges).loss };
+      return { model, loss: metricsOf(model, features, this.#judges).loss };
     } catch (error) {
       // It is beyond what the format holds, and has to shrink like any that is over its budget.
       if (error instanceof ModelError) return { loss: Number.MAX_VALUE };

@@ -5,7 +5,7 @@ import type { FeatureSpace } from '../model/inputs.ts';
 import { PROTOTYPES_MAX } from '../model/projection.ts';
 import { addPrototypes, movePrototypes, type Projected } from './adapt.ts';
 import { type Budget, bytesMaxOf } from './budget.ts';
-import { type Grade, grade, locateFeatures } from './grade.ts';
+import { locateFeatures, type Metrics, metricsOf } from './metrics.ts';
 
 export interface PersonalJob {
   /** The bytes of the profile's release, and of the personal one that was built on it, if there is one. */
@@ -49,7 +49,7 @@ export function personalise(job: PersonalJob): PersonalVerdict {
   const shown = byClass(whole).filter(({ length }) => length >= PERSONAL_EXAMPLES_MIN);
   if (shown.length === 0) return { release: null, reason: `waiting for ${PERSONAL_EXAMPLES_MIN} examples of a class` };
 
-  const gradeOf = (model: CompactModel, classes = shown): Grade => grade(model, features, classes);
+  const gradeOf = (model: CompactModel, classes = shown): Metrics => metricsOf(model, features, classes);
   const worstFirst = shown.toSorted((a, b) => gradeOf(base, [b]).loss - gradeOf(base, [a]).loss);
   // So few examples choose badly between the two ways, and adding is the better one where there is room.
   const hasRoom = fits(addPrototypes(base, features, shown), job.budget);
@@ -95,7 +95,7 @@ export function personalise(job: PersonalJob): PersonalVerdict {
   return { release: null, reason: harms ? 'it would cost the classes that the wearer has not shown' : 'no real gain' };
 }
 
-function gainOf(before: Grade, after: Grade): Gain {
+function gainOf(before: Metrics, after: Metrics): Gain {
   return { rise: after.recall - before.recall, fall: before.loss - after.loss };
 }
 

@@ -2,7 +2,7 @@
 import { CompactionError } from '../compact/budget.ts';
 import { CandidateBuilder } from '../compact/candidates.ts';
 import type { Order } from '../compact/compactor.ts';
-import { locateFeatures, validationSetOf } from '../compact/grade.ts';
+import { locateFeatures, validationSetOf } from '../compact/metrics.ts';
 import { restoreLearner } from '../learn/create.ts';
 import type { Example, LearnerSnapshot } from '../learn/learner.ts';
 import type { DistanceCache } from '../learn/mixture/fit.ts';

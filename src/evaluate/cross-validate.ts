@@ -1,6 +1,6 @@
 import type { CandidateBuilder } from '../compact/candidates.ts';
 import { type Budget, builderFor, CompactionError } from '../compact/compact.ts';
-import { locateFeatures } from '../compact/grade.ts';
+import { locateFeatures } from '../compact/metrics.ts';
 import { createLearner, type LearnerSettings } from '../learn/create.ts';
 import type { Example } from '../learn/learner.ts';
 import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';

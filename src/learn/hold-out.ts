@@ -44,7 +44,7 @@ export function createHoldOut({ seed, windowMs }: { seed: number; windowMs?: num
  * Trains on the example or holds it out, and tells whether it trained. One that straddles both kinds of block would leak,
  * and is dropped.
  */
-export function teach(learner: Learner, holdOut: HoldOut, example: Example): boolean {
+export function trainOrHoldOut(learner: Learner, holdOut: HoldOut, example: Example): boolean {
   const { label, values, ...origin } = example;
   const known = holdOut.beginnings.find((beginning) => beginning.label === label);
   const beginning = known ?? { label, trained: 0, spentBlocks: [] };
@@ -70,12 +70,12 @@ export function teach(learner: Learner, holdOut: HoldOut, example: Example): boo
  * Takes the chosen examples from the learner and from those held out, and gives them in order. When a class has no others
  * to train on, it begins again with those that were held out.
  */
-export function unteach(learner: Learner, holdOut: HoldOut, chosen: (example: Example) => boolean): Example[] {
+export function withdrawExamples(learner: Learner, holdOut: HoldOut, chosen: (example: Example) => boolean): Example[] {
   const withdrawn = [...learner.forget(chosen), ...withdraw(holdOut.reservoir, chosen)];
   if (withdrawn.length === 0) return [];
   const isOrphan = ({ label }: { label: string }): boolean => !learner.classes.includes(label);
   holdOut.beginnings = holdOut.beginnings.filter((beginning) => !isOrphan(beginning));
-  for (const example of inOrder(withdraw(holdOut.reservoir, isOrphan))) teach(learner, holdOut, example);
+  for (const example of inOrder(withdraw(holdOut.reservoir, isOrphan))) trainOrHoldOut(learner, holdOut, example);
   return inOrder(withdrawn);
 }
 

@@ -1,8 +1,16 @@
 // Notices when a task's stream stops resembling its past, and lets its memory move on.
+
+import {
+  createDriftDetector,
+  type DriftDetector,
+  type Outcome,
+  RECENT,
+  rateOf,
+  recordOutcome,
+} from '../learn/drift/detector.ts';
 import { type Extent, isOutside, measureExtent } from '../learn/drift/extent.ts';
-import { type Arrival, retirees, type Shift } from '../learn/drift/retire.ts';
-import { createWatch, note, type Outcome, RECENT, rateOf, type Watch } from '../learn/drift/watch.ts';
-import { type HoldOut, unteach } from '../learn/hold-out.ts';
+import { type Arrival, examplesToRetire, type Shift } from '../learn/drift/retire.ts';
+import { type HoldOut, withdrawExamples } from '../learn/hold-out.ts';
 import type { Example, Learner } from '../learn/learner.ts';
 import { vectorsOf } from '../learn/reservoir.ts';
 import type { DriftStatus, StatusMessage } from '../protocol/status.ts';
@@ -11,7 +19,7 @@ type Kind = keyof StatusMessage['drift'];
 
 /** Plain data, and part of the stored format. */
 export interface Drift {
-  watches: Record<Kind, Watch>;
+  watches: Record<Kind, DriftDetector>;
   alarms: Record<Kind, Pick<DriftStatus, 'alarms' | 'latest'>>;
   /** `count` is how many examples the class had had when it was measured. */
   extents: { label: string; count: number; extent: Extent }[];
@@ -50,7 +58,7 @@ const ARRIVALS_PER_ROUND = 32;
 
 export function createDrift(): Drift {
   return {
-    watches: { errors: createWatch(), inputs: createWatch() },
+    watches: { errors: createDriftDetector(), inputs: createDriftDetector() },
     alarms: { errors: { alarms: 0 }, inputs: { alarms: 0 } },
     extents: [],
     shifts: [],
@@ -91,10 +99,10 @@ export function moveOn(drift: Drift, { learner, holdOut }: School, { device, lab
   const full = reservoir.classes.filter(({ seen, examples }) => seen > examples.length).map(({ label }) => label);
   // Only one example in eight is held out, so at the same pace those are renewed long before the others.
   const ids = new Set([
-    ...retirees(reservoir, { shifts, arrivals, full }, EXAMPLES_MIN),
-    ...retirees(holdOut.reservoir, { shifts, arrivals, full }, 0),
+    ...examplesToRetire(reservoir, { shifts, arrivals, full }, EXAMPLES_MIN),
+    ...examplesToRetire(holdOut.reservoir, { shifts, arrivals, full }, 0),
   ]);
-  if (ids.size > 0) unteach(learner, holdOut, ({ id }) => ids.has(id));
+  if (ids.size > 0) withdrawExamples(learner, holdOut, ({ id }) => ids.has(id));
   drift.arrivals = [];
 }
 
@@ -109,7 +117,7 @@ export function driftStatus({ watches, alarms }: Drift): StatusMessage['drift'] 
 
 function watch(drift: Drift, { learned }: School, kind: Kind, outcome: Outcome, atMs: number): void {
   const { riseMin, pace, onlyWhenFull } = RULES[kind];
-  const rise = note(drift.watches[kind], outcome, riseMin);
+  const rise = recordOutcome(drift.watches[kind], outcome, riseMin);
   if (!rise) return;
   const { devices, disputed } = rise;
   drift.alarms[kind] = { alarms: drift.alarms[kind].alarms + 1, latest: { atMs, devices } };

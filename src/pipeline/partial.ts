@@ -1,6 +1,6 @@
 // Vectors of some of the features of a task of raw samples. They teach their device's profile, and nothing else: to
 // the task's learner, and to a profile with other features, they would be mostly holes.
-import { locateFeatures } from '../compact/grade.ts';
+import { locateFeatures } from '../compact/metrics.ts';
 import type { Example } from '../learn/learner.ts';
 import type { CompactModel } from '../model/format.ts';
 import type { Lesson } from './join.ts';

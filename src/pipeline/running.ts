@@ -1,5 +1,5 @@
 // Releases as the gateway reads and runs them.
-import { locateFeatures } from '../compact/grade.ts';
+import { locateFeatures } from '../compact/metrics.ts';
 import type { Release } from '../fleet/releases.ts';
 import { type CompactModel, decodeModel } from '../model/format.ts';
 import type { FeatureSpace } from '../model/inputs.ts';

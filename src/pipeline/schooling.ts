@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FittedMixture } from '../dissimilarity/mixture.ts';
 import { blankLike, createLearner, type LearnerSettings, restoreLearner } from '../learn/create.ts';
-import { createHoldOut, type HoldOut, reviseHoldOut, teach, unteach } from '../learn/hold-out.ts';
+import { createHoldOut, type HoldOut, reviseHoldOut, trainOrHoldOut, withdrawExamples } from '../learn/hold-out.ts';
 import type { Example, Learner, LearnerSnapshot } from '../learn/learner.ts';
 import { type ClassSample, type Reservoir, recordedCount } from '../learn/reservoir.ts';
 import { type Revision, revised } from '../learn/revision.ts';
@@ -63,7 +63,7 @@ export class Schooling {
     const example = { ...lesson, id: this.learned++ };
     // The order of a head start's files says nothing about time.
     if (example.clock !== undefined) watchError(this.drift, this, example, atMs);
-    const isTrained = teach(this.learner, this.holdOut, example);
+    const isTrained = trainOrHoldOut(this.learner, this.holdOut, example);
     if (isTrained && example.id < this.drift.insistsBefore) this.learner.insist?.(example.values, example.label);
     moveOn(this.drift, this, example);
     this.#count(example.label, 1);
@@ -76,11 +76,11 @@ export class Schooling {
    * It costs what learning them did, and nothing is refitted.
    */
   correct(chosen: (example: Example) => boolean, revise: Revision, atMs: number): Example[] {
-    const withdrawn = unteach(this.learner, this.holdOut, chosen);
+    const withdrawn = withdrawExamples(this.learner, this.holdOut, chosen);
     if (withdrawn.length === 0) return [];
     for (const { label } of withdrawn) this.#count(label, -1);
     for (const example of revised(withdrawn, revise)) {
-      teach(this.learner, this.holdOut, example);
+      trainOrHoldOut(this.learner, this.holdOut, example);
       this.#count(example.label, 1);
     }
     this.#noteRevision(atMs);

@@ -2,7 +2,7 @@ import { randomLcg, randomNormal } from 'd3-random';
 import { describe, expect, test } from 'vitest';
 import { CompactionError, compact } from '../../src/compact/compact.ts';
 import { spendingOf } from '../../src/compact/costs.ts';
-import { weigh } from '../../src/compact/gate.ts';
+import { evaluateCandidate } from '../../src/compact/gate.ts';
 import { createLearner } from '../../src/learn/create.ts';
 import { decodeModel } from '../../src/model/format.ts';
 import { matchColumns, selectInputs, signalSpace } from '../../src/model/inputs.ts';
@@ -59,8 +59,10 @@ describe('a sensor, its cheaper twin and a useless one', () => {
     const envelope = { task: 't', audience: 'p', number: 2 };
     const job = { learner: learner.snapshot(), heldOut: unseen, space: { names }, envelope, seed: 1 };
     const current = compact(learner, { features: 8 });
-    expect(weigh({ ...job, current, budget: { costs, maxCost: 4 } }).reason).toBe('the last release is over budget');
-    expect(weigh({ ...job, current, budget: { within: 1, costs } }).reason).toBe('as good with less');
+    expect(evaluateCandidate({ ...job, current, budget: { costs, maxCost: 4 } }).reason).toBe(
+      'the last release is over budget',
+    );
+    expect(evaluateCandidate({ ...job, current, budget: { within: 1, costs } }).reason).toBe('as good with less');
   });
 
   test('prices that make no sense are named', () => {

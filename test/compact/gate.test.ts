@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { type Job, needsRelease, type Verdict, weigh } from '../../src/compact/gate.ts';
+import { evaluateCandidate, type Job, needsRelease, type Verdict } from '../../src/compact/gate.ts';
 import { createLearner } from '../../src/learn/create.ts';
-import { createHoldOut, heldExamples, teach } from '../../src/learn/hold-out.ts';
+import { createHoldOut, heldExamples, trainOrHoldOut } from '../../src/learn/hold-out.ts';
 import type { Example } from '../../src/learn/learner.ts';
 import { type CompactModel, decodeModel, encodeModel } from '../../src/model/format.ts';
 import { featureNames, signalSpace } from '../../src/model/inputs.ts';
@@ -16,7 +16,7 @@ const stream = clusters({ perClass: 400, separation: 3 });
 function jobOf(examples: Example[], changes: Partial<Job> = {}): Job {
   const space = changes.space ?? { names: namesOf(10) };
   const [learner, holdOut] = [createLearner({ features: space.names }), createHoldOut({ seed: 1 })];
-  for (const example of examples) teach(learner, holdOut, example);
+  for (const example of examples) trainOrHoldOut(learner, holdOut, example);
   const heldOut = heldExamples(holdOut);
   return {
     learner: learner.snapshot(),
@@ -41,7 +41,7 @@ function featuresOf(verdict: Verdict): string[] {
 
 const without = (label: string): Example[] => stream.filter((example) => example.label !== label);
 const job = jobOf(stream);
-const first = weigh(job);
+const first = evaluateCandidate(job);
 const current = bytesOf(first);
 
 test('the first model is released, with the mean recall of its bytes on held-out examples', () => {
@@ -58,33 +58,38 @@ test('the first model is released, with the mean recall of its bytes on held-out
 
 test('a job and its verdict cross threads unchanged, and the job is only read', () => {
   const copy = structuredClone(job);
-  expect(structuredClone(weigh(copy))).toEqual(first);
+  expect(structuredClone(evaluateCandidate(copy))).toEqual(first);
   expect(copy).toEqual(job);
 });
 
 test('held-out examples are never trained on', () => {
-  expect(weigh({ ...job, heldOut: [] }).release).toEqual(first.release);
+  expect(evaluateCandidate({ ...job, heldOut: [] }).release).toEqual(first.release);
 });
 
 test('it waits for two classes of five examples, and lists classes that it could not validate', () => {
   const two = without('c2');
-  expect(weigh(jobOf([]))).toMatchObject({ release: null, score: null });
-  expect(weigh(jobOf(two.slice(0, 9))).reason).toBe('waiting for two classes with 5 examples each');
-  expect(weigh(jobOf(two.slice(0, 10)))).toMatchObject({ reason: 'first model', unvalidated: ['c0', 'c1'] });
+  expect(evaluateCandidate(jobOf([]))).toMatchObject({ release: null, score: null });
+  expect(evaluateCandidate(jobOf(two.slice(0, 9))).reason).toBe('waiting for two classes with 5 examples each');
+  expect(evaluateCandidate(jobOf(two.slice(0, 10)))).toMatchObject({
+    reason: 'first model',
+    unvalidated: ['c0', 'c1'],
+  });
 });
 
 test('weighing again with nothing new never releases', () => {
   let latest: Uint8Array | null = null;
   for (const count of [15, 40, 100, 200, 400, 800, 1200]) {
     const growing = jobOf(stream.slice(0, count), { budget: { features: 4 } });
-    const verdict = weigh({ ...growing, current: latest });
+    const verdict = evaluateCandidate({ ...growing, current: latest });
     if (verdict.release) latest = bytesOf(verdict);
-    expect(weigh({ ...growing, current: latest })).toMatchObject({ release: null, reason: 'no real gain' });
+    expect(evaluateCandidate({ ...growing, current: latest })).toMatchObject({ release: null, reason: 'no real gain' });
   }
 });
 
 test('a few more examples of the same are no real gain', () => {
-  expect(weigh(jobOf(stream, { current: bytesOf(weigh(jobOf(stream.slice(0, -30)))) })).release).toBeNull();
+  expect(
+    evaluateCandidate(jobOf(stream, { current: bytesOf(evaluateCandidate(jobOf(stream.slice(0, -30)))) })).release,
+  ).toBeNull();
 });
 
 test('a real gain is released, on the same features if they serve as well', () => {
@@ -95,36 +100,39 @@ test('a real gain is released, on the same features if they serve as well', () =
     label: `c${(example.id + 1) % 3}`,
     values: example.values.map((value, at) => value + (at - 8 === example.id % 3 ? 3 * 100 ** ((at % 3) - 1) : 0)),
   }));
-  const wrong = weigh(jobOf(swapped, { budget }));
+  const wrong = evaluateCandidate(jobOf(swapped, { budget }));
   expect(featuresOf(wrong)).toEqual(['f0', 'f1', 'f2', 'f8', 'f9']);
-  const verdict = weigh({ ...job, budget, current: bytesOf(wrong) });
+  const verdict = evaluateCandidate({ ...job, budget, current: bytesOf(wrong) });
   expect(verdict.reason).toBe('better on held-out examples');
   expect(verdict.currentScore).toBeLessThan(0.1);
   expect(featuresOf(verdict)).toEqual(featuresOf(wrong));
-  expect(featuresOf(weigh({ ...job, budget }))).not.toEqual(featuresOf(wrong));
+  expect(featuresOf(evaluateCandidate({ ...job, budget }))).not.toEqual(featuresOf(wrong));
 
   // With nothing held out, nothing speaks for the old features.
   const untested = { ...job, budget, heldOut: [] };
-  expect(featuresOf(weigh({ ...untested, current: bytesOf(wrong) }))).toEqual(featuresOf(weigh(untested)));
+  expect(featuresOf(evaluateCandidate({ ...untested, current: bytesOf(wrong) }))).toEqual(
+    featuresOf(evaluateCandidate(untested)),
+  );
 });
 
 test('the features change when that pays', () => {
-  const poor = weigh({ ...job, budget: { channels: ['f0', 'f5', 'f6'] } });
-  expect(featuresOf(weigh({ ...job, current: bytesOf(poor) }))).toEqual(['f0', 'f1', 'f2']);
+  const poor = evaluateCandidate({ ...job, budget: { channels: ['f0', 'f5', 'f6'] } });
+  expect(featuresOf(evaluateCandidate({ ...job, current: bytesOf(poor) }))).toEqual(['f0', 'f1', 'f2']);
 });
 
 test('a new class brings a fresh selection, even where the old features would serve', () => {
   const budget = { features: 5 };
-  const two = weigh(jobOf(without('c2'), { budget: { channels: ['f0', 'f1', 'f2', 'f8', 'f9'] } }));
-  const features = featuresOf(weigh({ ...job, budget, current: bytesOf(two) }));
-  expect(features).toEqual(featuresOf(weigh({ ...job, budget })));
+  const two = evaluateCandidate(jobOf(without('c2'), { budget: { channels: ['f0', 'f1', 'f2', 'f8', 'f9'] } }));
+  const features = featuresOf(evaluateCandidate({ ...job, budget, current: bytesOf(two) }));
+  expect(features).toEqual(featuresOf(evaluateCandidate({ ...job, budget })));
   expect(features).not.toEqual(featuresOf(two));
 });
 
 test('a new class is released once it has five examples', () => {
   const late = stream.filter(({ label }) => label === 'c2');
-  const two = bytesOf(weigh(jobOf(without('c2'))));
-  const after = (count: number): Verdict => weigh(jobOf([...without('c2'), ...late.slice(0, count)], { current: two }));
+  const two = bytesOf(evaluateCandidate(jobOf(without('c2'))));
+  const after = (count: number): Verdict =>
+    evaluateCandidate(jobOf([...without('c2'), ...late.slice(0, count)], { current: two }));
   expect(after(4).release).toBeNull();
   expect(after(5)).toMatchObject({
     reason: 'new class: c2',
@@ -137,7 +145,7 @@ describe('a release is replaced even by a worse one', () => {
   test.each([{ features: 1 }, { channels: ['f0', 'f9'] }, { features: 3, maxBytes: current.length - 20 }])(
     'when the budget becomes %j',
     (budget) => {
-      const verdict = weigh({ ...job, budget, current });
+      const verdict = evaluateCandidate({ ...job, budget, current });
       expect(verdict.reason).toBe('the last release is over budget');
       expect(
         needsRelease(
@@ -154,20 +162,20 @@ describe('a release is replaced even by a worse one', () => {
   );
 
   test('when a class is gone', () => {
-    expect(weigh(jobOf(without('c1'), { current }))).toMatchObject({
+    expect(evaluateCandidate(jobOf(without('c1'), { current }))).toMatchObject({
       reason: 'a class is gone',
       release: { classes: ['c0', 'c2'] },
     });
   });
 
   test('when the vector is laid out differently', () => {
-    const verdict = weigh(jobOf(stream, { space: { names: namesOf(10).reverse() }, current }));
+    const verdict = evaluateCandidate(jobOf(stream, { space: { names: namesOf(10).reverse() }, current }));
     expect(verdict).toMatchObject({ reason: "the task's inputs changed", currentScore: null });
   });
 });
 
 test('when nothing fits, the current release stays and the reason says why', () => {
-  expect(weigh({ ...job, budget: { maxBytes: 50 }, current })).toMatchObject({
+  expect(evaluateCandidate({ ...job, budget: { maxBytes: 50 }, current })).toMatchObject({
     release: null,
     reason: 'no model of 3 classes fits in 50 bytes',
     score: null,
@@ -192,7 +200,7 @@ describe('ten seconds of each of two gestures', () => {
     values: computeFeatures(space.bank as never, perform(example.id)),
   }));
   const gestures = jobOf(examples, { space, budget: {} });
-  const bytes = bytesOf(weigh(gestures));
+  const bytes = bytesOf(evaluateCandidate(gestures));
 
   test('give a release that works on new windows', () => {
     const model = loadModel(bytes);
@@ -203,9 +211,9 @@ describe('ten seconds of each of two gestures', () => {
   });
 
   test('which stays until the windows are cut differently', () => {
-    expect(weigh({ ...gestures, current: bytes }).reason).toBe('no real gain');
+    expect(evaluateCandidate({ ...gestures, current: bytes }).reason).toBe('no real gain');
     const recut = signalSpace({ ...spec, hop: 32 });
-    expect(weigh({ ...gestures, space: recut, current: bytes }).reason).toBe("the task's inputs changed");
+    expect(evaluateCandidate({ ...gestures, space: recut, current: bytes }).reason).toBe("the task's inputs changed");
   });
 });
 

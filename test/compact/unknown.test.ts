@@ -2,11 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { loadModel } from '../../devices/js/index.ts';
 import { PUMP_SIGNAL, simulatePump } from '../../simulator/pump.ts';
 import { calibrated, fitCalibration } from '../../src/compact/calibration.ts';
-import { weigh } from '../../src/compact/gate.ts';
-import { grade } from '../../src/compact/grade.ts';
+import { evaluateCandidate } from '../../src/compact/gate.ts';
 import { radiusFor } from '../../src/compact/guard.ts';
+import { metricsOf } from '../../src/compact/metrics.ts';
 import { compact, createLearner, featureNames } from '../../src/index.ts';
-import { createHoldOut, heldExamples, teach } from '../../src/learn/hold-out.ts';
+import { createHoldOut, heldExamples, trainOrHoldOut } from '../../src/learn/hold-out.ts';
 import { createRandom, uniform } from '../../src/learn/random.ts';
 import { decodeModel, encodeModel, UNRELEASED } from '../../src/model/format.ts';
 import { createSmoother } from '../../src/model/smoothing.ts';
@@ -26,7 +26,14 @@ function learnerOf(vectors, settings = {}) {
 function jobOf(vectors, budget = {}, release = null) {
   const [learner, holdOut] = [createLearner({ features: names }), createHoldOut({ seed: 1 })];
   for (const [id, { features, label }] of vectors.entries())
-    teach(learner, holdOut, { id, device: 'd', firstMs: id, lastMs: id, label, values: Float32Array.from(features) });
+    trainOrHoldOut(learner, holdOut, {
+      id,
+      device: 'd',
+      firstMs: id,
+      lastMs: id,
+      label,
+      values: Float32Array.from(features),
+    });
   const frame = { space: { names }, envelope: UNRELEASED, seed: 1, current: release && encodeModel(release) };
   return { ...frame, budget, learner: learner.snapshot(), heldOut: heldExamples(holdOut) };
 }
@@ -43,7 +50,7 @@ describe('calibration', () => {
   const [taught, unseen] = [blobVectors(3000, OVERLAPPING), blobVectors(4000, OVERLAPPING, 2)];
 
   test('a release and a learner are as often right as they say', () => {
-    const { release, calibration } = weigh(jobOf(taught));
+    const { release, calibration } = evaluateCandidate(jobOf(taught));
     const learner = learnerOf(taught);
     const corrected = (features) => {
       const { label, confidence } = learner.predict(features);
@@ -68,9 +75,9 @@ describe('calibration', () => {
 
   test("the gate's grade does not depend on it", () => {
     const job = jobOf(taught.slice(0, 600));
-    const { release } = weigh(job);
+    const { release } = evaluateCandidate(job);
     const boastful = { ...release, classifier: { ...release.classifier, confidence: new Uint8Array(9).fill(255) } };
-    expect(grade(boastful, [0, 1, 2, 3], [job.heldOut])).toEqual(grade(release, [0, 1, 2, 3], [job.heldOut]));
+    expect(metricsOf(boastful, [0, 1, 2, 3], [job.heldOut])).toEqual(metricsOf(release, [0, 1, 2, 3], [job.heldOut]));
   });
 });
 
@@ -127,11 +134,11 @@ describe('rejection', () => {
   });
 
   test('changed settings are released, and the same ones are not', () => {
-    const plain = weigh(jobOf(taught)).release;
-    const guarded = weigh(jobOf(taught, { reject: 0.05 }, plain));
+    const plain = evaluateCandidate(jobOf(taught)).release;
+    const guarded = evaluateCandidate(jobOf(taught, { reject: 0.05 }, plain));
     expect(guarded.reason).toBe('the reject settings changed');
-    expect(weigh(jobOf(taught, { reject: 0.05 }, guarded.release)).release).toBeNull();
-    expect(weigh(jobOf(taught, {}, guarded.release)).release.classifier.guard).toBeUndefined();
+    expect(evaluateCandidate(jobOf(taught, { reject: 0.05 }, guarded.release)).release).toBeNull();
+    expect(evaluateCandidate(jobOf(taught, {}, guarded.release)).release.classifier.guard).toBeUndefined();
   });
 });
 
@@ -156,8 +163,8 @@ describe('novelty', () => {
   test('it takes 100 examples when asked for, and 1,000 when not', () => {
     expect(() => modelOf(healthy, {})).toThrow('at least two classes');
     expect(() => modelOf(healthy.slice(0, 99), { reject: 0.01 })).toThrow('needs 100 examples, and has 99');
-    expect(weigh(jobOf(healthy.slice(0, 900))).release).toBeNull();
-    expect(weigh(jobOf(healthy.slice(0, 1400))).release.classifier.guard.rejectMillionths).toBe(1000);
+    expect(evaluateCandidate(jobOf(healthy.slice(0, 900))).release).toBeNull();
+    expect(evaluateCandidate(jobOf(healthy.slice(0, 1400))).release.classifier.guard.rejectMillionths).toBe(1000);
   });
 
   test.each([
@@ -165,9 +172,9 @@ describe('novelty', () => {
     [1, 'no real gain'],
     [2, 'more alert to unfamiliar input'],
   ])('a release with %f times the right radius: %s', (factor, reason) => {
-    const { release } = weigh(jobOf(healthy));
+    const { release } = evaluateCandidate(jobOf(healthy));
     release.classifier.guard.radius = Math.round(factor * release.classifier.guard.radius);
-    expect(weigh(jobOf(healthy, {}, release)).reason).toBe(reason);
+    expect(evaluateCandidate(jobOf(healthy, {}, release)).reason).toBe(reason);
   });
 
   test('a simulated pump is watched on every channel, or not at all', () => {

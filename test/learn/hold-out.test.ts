@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createLearner } from '../../src/learn/create.ts';
-import { createHoldOut, type HoldOut, heldExamples, teach } from '../../src/learn/hold-out.ts';
+import { createHoldOut, type HoldOut, heldExamples, trainOrHoldOut } from '../../src/learn/hold-out.ts';
 import type { Example } from '../../src/learn/learner.ts';
 
 const WINDOW_MS = 2560;
@@ -23,7 +23,7 @@ function windows(count: number, deviceCount = 1): Example[] {
 
 function split(holdOut: HoldOut, examples: Example[]): { trained: Example[]; held: Example[] } {
   const learner = createLearner({ features: ['x'], replay: 0, examplesPerClass: 100_000 });
-  for (const example of examples) teach(learner, holdOut, example);
+  for (const example of examples) trainOrHoldOut(learner, holdOut, example);
   return {
     trained: learner.snapshot().reservoir.classes.flatMap((sample) => sample.examples),
     held: heldExamples(holdOut),
@@ -71,9 +71,11 @@ test('a bad example is refused, whichever side it falls on', () => {
   const [learner, holdOut] = [createLearner({ features: ['x'] }), createHoldOut({ seed: 1 })];
   for (const example of windows(400)) {
     const before = heldExamples(holdOut);
-    expect(() => teach(learner, holdOut, { ...example, values: new Float32Array(2) })).toThrow('expected 1 values');
+    expect(() => trainOrHoldOut(learner, holdOut, { ...example, values: new Float32Array(2) })).toThrow(
+      'expected 1 values',
+    );
     expect(heldExamples(holdOut)).toEqual(before);
-    teach(learner, holdOut, example);
+    trainOrHoldOut(learner, holdOut, example);
   }
   expect(heldExamples(holdOut)).not.toEqual([]);
 });

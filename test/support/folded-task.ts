@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Subject } from 'rxjs';
-import { weigh } from '../../src/compact/gate.ts';
+import { evaluateCandidate } from '../../src/compact/gate.ts';
 import { recordOf } from '../../src/fleet/releases.ts';
 import { resolveConfig } from '../../src/gateway/config/config.ts';
 import { foldTask } from '../../src/pipeline/pipeline.ts';
@@ -52,7 +52,7 @@ export function openTask(config) {
       ),
     /** Weighs the first profile, and gives the bytes of whichever release is current afterwards. */
     async release() {
-      append(await decide(task, plan.profiles[0], async (job) => weigh(job)));
+      append(await decide(task, plan.profiles[0], async (job) => evaluateCandidate(job)));
       return recordOf(task.releases, plan.profiles[0].name).release.bytes;
     },
     async restart() {

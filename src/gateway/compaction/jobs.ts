@@ -1,5 +1,5 @@
 // What a worker thread can be asked to do.
-import { type Job, type Verdict, weigh } from '../../compact/gate.ts';
+import { evaluateCandidate, type Job, type Verdict } from '../../compact/gate.ts';
 import { personalise } from '../../compact/personalise.ts';
 import { assess, type SizeFinding, type SizeJob, trySize } from '../../evaluate/assess.ts';
 import { createDistanceCache, type DistanceCache } from '../../learn/mixture/fit.ts';
@@ -8,7 +8,7 @@ import { createDistanceCache, type DistanceCache } from '../../learn/mixture/fit
 const caches = new Map<string, DistanceCache>();
 
 export const JOBS = {
-  weigh: (job: Job): Verdict => weigh(job, cacheFor(job)),
+  weigh: (job: Job): Verdict => evaluateCandidate(job, cacheFor(job)),
   trySize: (job: SizeJob): SizeFinding => trySize(job, cacheFor(job)),
   personalise,
   assess,

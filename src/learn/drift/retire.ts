@@ -24,7 +24,7 @@ export interface Round {
  * The ids of the outdated examples that give way to the arrivals, oldest first. They give way only within their own class,
  * so a class that is no longer seen keeps them all, and any class keeps `keptMin`.
  */
-export function retirees({ classes }: Reservoir, { shifts, arrivals, full }: Round, keptMin: number): number[] {
+export function examplesToRetire({ classes }: Reservoir, { shifts, arrivals, full }: Round, keptMin: number): number[] {
   return classes.flatMap(({ label, examples }) => {
     const own = arrivals.filter((arrival) => arrival.label === label);
     if (own.length === 0) return [];

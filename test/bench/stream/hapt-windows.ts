@@ -2,7 +2,7 @@
 
 import { loadHapt } from '../../../simulator/hapt.ts';
 import { BODY_SIGNAL, GAP_MS, rowsOf } from '../../../simulator/recording.ts';
-import { locateFeatures } from '../../../src/compact/grade.ts';
+import { locateFeatures } from '../../../src/compact/metrics.ts';
 import { signalSchema } from '../../../src/gateway/config/schema.ts';
 import { below, createRandom } from '../../../src/learn/random.ts';
 import { decodeModel } from '../../../src/model/format.ts';

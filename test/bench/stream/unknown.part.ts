@@ -3,9 +3,9 @@ import { loadModel } from '../../../devices/js/index.ts';
 import { loadHapt } from '../../../simulator/hapt.ts';
 import { BODY_SIGNAL } from '../../../simulator/recording.ts';
 import { calibrated } from '../../../src/compact/calibration.ts';
-import { weigh } from '../../../src/compact/gate.ts';
+import { evaluateCandidate } from '../../../src/compact/gate.ts';
 import { compact, createLearner, featureNames } from '../../../src/index.ts';
-import { createHoldOut, heldExamples, teach } from '../../../src/learn/hold-out.ts';
+import { createHoldOut, heldExamples, trainOrHoldOut } from '../../../src/learn/hold-out.ts';
 import { encodeModel, UNRELEASED } from '../../../src/model/format.ts';
 import { createSmoother } from '../../../src/model/smoothing.ts';
 import { calibrationError, examplesBySegment } from '../../support/unknown.ts';
@@ -19,9 +19,13 @@ const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 function measureCalibration(training, unseen) {
   const learner = createLearner({ features: names });
   const holdOut = createHoldOut({ seed: 1, windowMs: (1000 * BODY_SIGNAL.window) / BODY_SIGNAL.rate });
-  for (const example of training) teach(learner, holdOut, example);
+  for (const example of training) trainOrHoldOut(learner, holdOut, example);
   const job = { space: { names }, budget: {}, envelope: UNRELEASED, seed: 1, current: null };
-  const { release, calibration } = weigh({ ...job, learner: learner.snapshot(), heldOut: heldExamples(holdOut) });
+  const { release, calibration } = evaluateCandidate({
+    ...job,
+    learner: learner.snapshot(),
+    heldOut: heldExamples(holdOut),
+  });
   const model = loadModel(encodeModel(release));
   const judge = (predict) => {
     const answers = unseen.flatMap((segment) => {

@@ -6,7 +6,7 @@ import { nearestClass } from '../model/model.ts';
 import { RAW_TABLE } from './calibration.ts';
 
 /** How a quantised model does on some examples. Recall and loss are means over the classes. */
-export interface Grade {
+export interface Metrics {
   exampleCount: number;
   recall: number;
   /** A smooth share of errors: the raw confidence of a wrong answer, and what a right one lacks of 1. */
@@ -42,7 +42,7 @@ export function locateFeatures({ inputs }: CompactModel, space: FeatureSpace): n
 }
 
 /** Takes the examples of each class, and the places of the model's features in them. */
-export function grade(model: CompactModel, features: number[], classes: readonly Example[][]): Grade {
+export function metricsOf(model: CompactModel, features: number[], classes: readonly Example[][]): Metrics {
   // Calibration differs from model to model, and would move the loss of two that decide alike.
   const raw = { ...model, classifier: { ...model.classifier, confidence: RAW_TABLE } };
   const total = { recall: 0, loss: 0, alarms: 0, anomaly: 0 };

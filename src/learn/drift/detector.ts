@@ -1,5 +1,5 @@
 /** Watches a stream of hits and misses for a rise in the share of misses. Plain data. */
-export interface Watch {
+export interface DriftDetector {
   /** The latest outcomes, oldest first. */
   recent: Outcome[];
   /** How many came before those, up to `MEMORY`, and the share of misses among them. */
@@ -25,7 +25,7 @@ const SUSPECTS_MAX = 2;
 /** Fewer outcomes than this say nothing about the other devices. */
 const OTHERS_MIN = 16;
 
-export function createWatch(): Watch {
+export function createDriftDetector(): DriftDetector {
   return { recent: [], pastCount: 0, pastRate: 0 };
 }
 
@@ -33,7 +33,7 @@ export function createWatch(): Watch {
  * Notes an outcome, and tells when the recent share of misses is `riseMin` above the past one. The watch then starts again.
  * Misses come in runs, which a test of significance would take for drift, so the bound is on the size of the rise.
  */
-export function note(watch: Watch, outcome: Outcome, riseMin: number): Rise | undefined {
+export function recordOutcome(watch: DriftDetector, outcome: Outcome, riseMin: number): Rise | undefined {
   const { recent } = watch;
   if (recent.push(outcome) > RECENT) {
     const { missed } = recent.shift() as Outcome;
@@ -51,7 +51,7 @@ export function note(watch: Watch, outcome: Outcome, riseMin: number): Rise | un
     .map(({ device }) => device);
   const others = recent.filter(({ device }) => !suspects.includes(device));
   const isShared = others.length >= OTHERS_MIN && isRaised(others);
-  Object.assign(watch, createWatch());
+  Object.assign(watch, createDriftDetector());
   return { devices: isShared ? null : suspects, disputed: others.length >= OTHERS_MIN && !isShared };
 }
 
