@@ -1,4 +1,5 @@
 // Two ways to fit a release to one wearer. Neither touches its features or Ω.
+import { sum } from 'd3-array';
 import type { Example } from '../learn/learner.ts';
 import type { CompactModel } from '../model/format.ts';
 import { areRounded, roundPrototypes } from '../model/packing.ts';
@@ -68,7 +69,7 @@ function meanOf({ classes, classifier }: Projected, features: number[], examples
       features.map((feature) => values[feature]),
     ),
   );
-  const mean = features.map((_, at) => levels.reduce((sum, each) => sum + each[at], 0) / levels.length);
+  const mean = features.map((_, at) => sum(levels, (each) => each[at]) / levels.length);
   const coordinates = project(classifier, mean);
   return [...prototypeClasses.keys()]
     .filter((prototype) => classes[prototypeClasses[prototype]] === examples[0].label)
@@ -78,7 +79,7 @@ function meanOf({ classes, classifier }: Projected, features: number[], examples
       const place = coordinates
         .slice(first, first + rank)
         .map((value, row) => (rowScales[first + row] > 0 ? value : prototypes[nearest * rank + row]));
-      const distance = place.reduce((sum, value, row) => sum + (value - prototypes[nearest * rank + row]) ** 2, 0);
+      const distance = sum(place, (value, row) => (value - prototypes[nearest * rank + row]) ** 2);
       return { nearest, place, distance };
     })
     .sort((a, b) => a.distance - b.distance)[0];

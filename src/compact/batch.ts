@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { type Contests, Lvq } from '../kernel/lvq.ts';
 import { type Descent, matrixCountOf, type Parameters, type Scaling, type Shape, SLOPE } from '../kernel/parameters.ts';
 import { combineRows, loadTable, rowAddress, selectColumns, type Table } from '../kernel/table.ts';
@@ -70,7 +71,7 @@ export function momentsIn(batch: Batch): CountedMoments {
  * example, the more it takes to keep Ω from fitting accidents.
  */
 export function noiseOf({ sizes, isFleet }: Pick<Batch, 'sizes' | 'isFleet'>, featureCount: number): number {
-  const exampleCount = sizes.reduce((sum, size) => sum + size);
+  const exampleCount = sum(sizes);
   return (isFleet ? FLEET_NOISE_MIN : NOISE_MIN) + Math.min(NOISE_MAX, (NOISE_FEATURES + featureCount) / exampleCount);
 }
 
@@ -136,7 +137,7 @@ export function cellMeans(batch: Batch, fit: Fit, features: readonly number[]): 
     return Array.from({ length: classCount * prototypesPerClass }, (_, prototype) => {
       const { first, count } = table.classes[Math.floor(prototype / prototypesPerClass)];
       const isMember = owns.subarray(first, first + count).map((own) => Number(own === prototype));
-      const size = isMember.reduce((sum, each) => sum + each, 0);
+      const size = sum(isMember);
       const rows = { ...table, rows: rowAddress(table, first), rowCount: count };
       return size > 0 ? combineRows(rows, isMember).map((sum) => sum / size) : undefined;
     });

@@ -1,4 +1,5 @@
 // What it costs a device to measure and compute features, in any unit: microamperes, say.
+import { sum } from 'd3-array';
 import {
   allColumnsOf,
   columnsOf,
@@ -64,7 +65,7 @@ export function resourcesUsed(resources: readonly Resource[], features: readonly
 
 export function totalPrice(resources: readonly Resource[]): number {
   // Rounded, so that 0.1 + 0.2 fits a budget of 0.3.
-  return Number(resources.reduce((sum, { price }) => sum + price, 0).toPrecision(12));
+  return Number(sum(resources, ({ price }) => price).toPrecision(12));
 }
 
 /** What a model costs, and what for. */

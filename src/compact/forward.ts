@@ -1,4 +1,5 @@
 // Forward selection for the pairs of classes that are hardest to tell apart. It reads only the moments.
+import { sum } from 'd3-array';
 import { covarianceBetween, type Moments } from '../learn/moments.ts';
 import { addScaled } from '../learn/vectors.ts';
 
@@ -42,7 +43,7 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
   );
   // The largest of n squares of normal values is near 2 ln n.
   const chanceMax = 2 * Math.log(candidates.length * pairs.length) + CHANCE;
-  const exampleCount = sizes.reduce((sum, size) => sum + size);
+  const exampleCount = sum(sizes);
   const chosen: number[] = [];
   const factors: Float64Array[] = [];
 

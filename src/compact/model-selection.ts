@@ -1,4 +1,5 @@
 // Chooses a model's shape and its number of features by validation. Whatever is more complex has to earn its place.
+import { sum } from 'd3-array';
 import type { Shape } from '../kernel/parameters.ts';
 import { MOMENTS_FEATURES_MAX } from '../learn/moments.ts';
 import type { Random } from '../learn/random.ts';
@@ -64,7 +65,7 @@ export class ModelSelection {
     this.#set = set;
     this.#choices = choices;
     this.#random = random;
-    this.#gainMin = GAIN_MIN.error + GAIN_MIN.examples / set.batch.sizes.reduce((sum, size) => sum + size);
+    this.#gainMin = GAIN_MIN.error + GAIN_MIN.examples / sum(set.batch.sizes);
   }
 
   /** Undefined when the budget has no room for any. `report` hears how much is done, from 0 to 1. */

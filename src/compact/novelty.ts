@@ -1,4 +1,6 @@
 // A model of one class: a projection whose Ω whitens that class, so that its distance is Mahalanobis's.
+import { mean } from 'd3-array';
+import { CholeskyDecomposition, inverse } from 'ml-matrix';
 import type { Scaling } from '../kernel/parameters.ts';
 import { assignFolds, splitFold } from '../learn/folds.ts';
 import type { Example } from '../learn/learner.ts';
@@ -138,16 +140,18 @@ export class NoveltyCompactor {
 
   #whiten(examples: Example[], features: number[]): ProjectionClassifier {
     const rows = examples.map(({ values }) => features.map((each) => standardScore(this.#scaling, each, values[each])));
-    const centre = features.map((_, at) => rows.reduce((sum, row) => sum + row[at], 0) / rows.length);
+    const centre = features.map((_, at) => mean(rows, (row) => row[at]) as number);
     const covariance = (i: number, j: number): number =>
       rows.reduce((sum, row) => sum + (row[i] - centre[i]) * (row[j] - centre[j]), 0) / rows.length +
       (i === j ? VARIANCE_FLOOR + features.length / rows.length : 0);
+    // Ω = L⁻¹, where LLᵀ is the Cholesky factorisation of the covariance.
+    const root = new CholeskyDecomposition(features.map((_, i) => features.map((_, j) => covariance(i, j))));
     const parameters = {
       ...shapeOf(features),
       featureCount: features.length,
       classCount: 1,
       prototypes: Float32Array.from(centre),
-      matrices: Float32Array.from(inverseRoot(features.length, covariance).flat()),
+      matrices: Float32Array.from(inverse(root.lowerTriangularMatrix).to1DArray()),
     };
     return quantise({ features, parameters }, this.#scaling, formatOf(this.#order.budget, this.#order.space));
   }
@@ -162,26 +166,9 @@ function distancesFrom(classifier: ProjectionClassifier, features: number[], exa
 
 /** At least 1, the smallest distance above none. */
 function meanOf(distances: number[]): number {
-  return Math.max(1, distances.reduce((sum, distance) => sum + distance, 0) / distances.length);
+  return Math.max(1, mean(distances) as number);
 }
 
 function shapeOf({ length }: number[]): { rank: number; metric: 'global'; prototypesPerClass: number } {
   return { rank: length, metric: 'global', prototypesPerClass: 1 };
-}
-
-/** L⁻¹, where LLᵀ is Cholesky's factorisation of a positive definite matrix. */
-function inverseRoot(size: number, entry: (i: number, j: number) => number): number[][] {
-  const root: number[][] = [];
-  const inverse: number[][] = [];
-  for (let i = 0; i < size; i++) {
-    const row: number[] = [];
-    root.push(row);
-    for (let j = 0; j <= i; j++) {
-      const rest = row.reduce((sum, value, k) => sum - value * root[j][k], entry(i, j));
-      row.push(i === j ? Math.sqrt(rest) : rest / root[j][j]);
-    }
-    const solve = (j: number): number => inverse.reduce((sum, above, k) => sum - row[k] * above[j], Number(i === j));
-    inverse.push(Array.from({ length: size }, (_, j) => solve(j) / row[i]));
-  }
-  return inverse;
 }

@@ -1,4 +1,5 @@
 // From a fitted mixture to the classifier that devices run: only what has weight, and the supports in few bits.
+import { extent } from 'd3-array';
 import type { Component, Mixture } from '../dissimilarity/mixture.ts';
 import type { MixtureClassifier, Part, StoredComponent } from '../model/mixture.ts';
 
@@ -61,9 +62,9 @@ function featuresRead({ measure, features }: Component, supports: readonly Float
 
 function toLevels(values: number[], width: Width): Omit<Part, 'features'> {
   if (width === 4 || values.length === 0) return { offset: 0, step: 1, levels: Float32Array.from(values) };
-  const offset = values.reduce((least, value) => Math.min(least, value));
+  const [offset, highest] = extent(values) as [number, number];
   const top = 256 ** width - 1;
-  const step = Math.fround((values.reduce((most, value) => Math.max(most, value)) - offset) / top) || 1;
+  const step = Math.fround((highest - offset) / top) || 1;
   const levels = values.map((value) => Math.min(top, Math.round((value - offset) / step)));
   return { offset, step, levels: width === 1 ? Uint8Array.from(levels) : Uint16Array.from(levels) };
 }

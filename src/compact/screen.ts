@@ -1,4 +1,5 @@
 // Finds wrong labels, and any one device's flood of examples, so that they stay out of a model.
+import { sum } from 'd3-array';
 import { euclidean } from '../dissimilarity/quadratic.ts';
 import type { Scaling } from '../kernel/parameters.ts';
 import { loadTable } from '../kernel/table.ts';
@@ -64,17 +65,11 @@ export function disputedExamples(
   const shares = crossExamine(learner, set, spans, seed);
   const doubted = spans.filter(({ examples }, at) => examples.length >= SPAN_EXAMPLES.min && shares[at] >= DISPUTE_MIN);
   const sizeOf = (some: Span[], of?: number): number =>
-    some.reduce(
-      (sum, { classIndex, examples }) => sum + (of === undefined || of === classIndex ? examples.length : 0),
-      0,
-    );
+    sum(some, ({ classIndex, examples }) => (of === undefined || of === classIndex ? examples.length : 0));
   const isMinority = set.classes.map((_, of) => 2 * sizeOf(doubted, of) < sizeOf(spans, of));
   const disputed = doubted.filter(({ classIndex }) => isMinority[classIndex]);
   const total = sizeOf(spans);
-  const strayErrors = spans.reduce(
-    (sum, { examples }, at) => sum + (shares[at] < DISPUTE_MIN ? shares[at] * examples.length : 0),
-    0,
-  );
+  const strayErrors = sum(spans, ({ examples }, at) => (shares[at] < DISPUTE_MIN ? shares[at] * examples.length : 0));
   const isCredible =
     sizeOf(disputed) >= Math.max(DISPUTED_SHARE.min * total, strayErrors) &&
     sizeOf(doubted) <= DISPUTED_SHARE.max * total &&

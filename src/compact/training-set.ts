@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { measureClassScaling } from '../learn/class-scaling.ts';
 import { momentsOf } from '../learn/moments.ts';
 import { renewMoments, runningWeightOf } from '../learn/online-discriminant.ts';
@@ -55,5 +56,5 @@ function inheritedMoments(
 }
 
 function rememberedIn(classes: readonly ClassSample[]): number {
-  return classes.reduce((sum, { examples }) => sum + examples.length, 0);
+  return sum(classes, ({ examples }) => examples.length);
 }

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Example } from './learner.ts';
 import { createRandom, uniform } from './random.ts';
 
@@ -72,9 +73,7 @@ function dealGroups(examples: readonly Example[], groups: number[][], count: num
   const folds = new Array<number>(examples.length);
   const tallies = Array.from({ length: count }, (_, fold) => ({ fold, size: 0, byLabel: new Map<string, number>() }));
   for (const places of groups.toSorted((a, b) => b.length - a.length)) {
-    const crowding = tallies.map(({ byLabel }) =>
-      places.reduce((sum, place) => sum + (byLabel.get(examples[place].label) ?? 0), 0),
-    );
+    const crowding = tallies.map(({ byLabel }) => sum(places, (place) => byLabel.get(examples[place].label) ?? 0));
     const [tally] = tallies.toSorted((a, b) => crowding[a.fold] - crowding[b.fold] || a.size - b.size);
     tally.size += places.length;
     for (const place of places) {

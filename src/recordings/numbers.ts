@@ -69,6 +69,7 @@ function tidy(cell: string): string {
     .replace(/^\((\d.*)\)$|^(\d.*)-$/, '-$1$2');
 }
 
+/** The upper of two middle values, so always one that occurs. d3's median would interpolate. */
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { median } from './numbers.ts';
 
 /** How a time column advances, in its own unit. */
@@ -22,7 +23,7 @@ export function paceOf(samples: readonly { time: number; group?: string }[]): Pa
   const usual = steps.filter((step) => step >= 0 && step < 2.5 * typical);
   const share = (test: (step: number) => boolean): number => steps.filter(test).length / (steps.length || 1);
   return {
-    step: usual.reduce((sum, step) => sum + step, 0) / usual.length,
+    step: sum(usual) / usual.length,
     repeating: share((step) => step === 0),
     falling: share((step) => step < 0),
   };

@@ -1,8 +1,9 @@
+import { sum } from 'd3-array';
 import type { DataFile } from './files.ts';
 
 /** The same files, and how far into them reading has got, as a share of their bytes. */
 export function watchReading(files: readonly DataFile[]): { files: DataFile[]; shareRead(): number } {
-  const total = files.reduce((sum, { size }) => sum + size, 0);
+  const total = sum(files, ({ size }) => size);
   let read = 0;
   const watched = files.map((file) => {
     // A file's start is read several times, and counts once.

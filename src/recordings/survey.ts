@@ -1,4 +1,5 @@
 // What the first rows of a table say about its columns.
+import { least } from 'd3-array';
 import { quote, RecordingError } from './errors.ts';
 import type { Entry, Table } from './formats/table.ts';
 import { fold } from './names.ts';
@@ -78,10 +79,7 @@ export async function survey(table: Table, options: ReadOptions): Promise<Sheet 
       samples[index].map(({ cells }) => ({ time: read(cells[clock.index]) ?? Number.NaN, group: cells[groupIndex] })),
     );
   const measured = columns.filter(({ role }) => role === 'number');
-  const fullest = measured.reduce(
-    (best, column) => (column.stride < best.stride ? column : best),
-    measured[0] ?? clock,
-  );
+  const fullest = least(measured, ({ stride }) => stride) ?? clock;
   const pace = paceAt(fullest);
   for (const column of columns) column.pace = column.stride === 1 && fullest.stride === 1 ? pace : paceAt(column);
 

@@ -59,7 +59,10 @@ async function peek(bytes: Bytes): Promise<[head: Buffer, all: Bytes]> {
   return [head, all()];
 }
 
-/** Text that turns out not to be UTF-8 is Windows-1252, which is what Excel saves as plain "CSV". */
+/**
+ * Text that turns out not to be UTF-8 is Windows-1252, which is what Excel saves as plain "CSV". Charset detectors decide
+ * from the first bytes, and so garble a recording whose first accented label comes after megabytes of digits.
+ */
 function createDecoder(head: Buffer): (chunk?: Buffer) => string {
   const wide = wideEncodingOf(head);
   let decoder = new TextDecoder(wide ?? 'utf-8', { fatal: wide === undefined });

@@ -1,5 +1,6 @@
 // Checks the parts of an lmdb file that only a write relies on. Reading every record does not show damage there, and
 // lmdb would go on to crash, or to write over records. The layout is that of mdb.c, on 64-bit little-endian machines.
+// It is private to lmdb and may change in any version, so package.json pins lmdb exactly.
 import { closeSync, openSync, readSync } from 'node:fs';
 import { endianness } from 'node:os';
 

@@ -210,3 +210,9 @@ test('a misspelt column is refused with the nearest name', async () => {
   await expect(read(CLEAN, { label: 'labl' })).rejects.toThrow(/no column "labl".*Is it "label"\?/);
   await expect(read(CLEAN, { ignore: ['z'] })).rejects.toThrow('no column "z"');
 });
+
+test.for(['utf8', 'latin1', 'utf16le'] as const)('the first accent may come late in a file in %s', async (encoding) => {
+  const text = csv('a,label', 20_000, (index) => [index % 7, index < 19_999 ? 'run' : 'café']);
+  const { labels } = await read(Buffer.from(text, encoding), { label: 'label' });
+  expect(labels.at(-1)).toBe('café');
+});

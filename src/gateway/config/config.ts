@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parse as parseYaml } from 'yaml';
 import type { z } from 'zod';
 import { checkBudget } from '../../compact/budget.ts';
@@ -33,7 +34,7 @@ export async function readConfigFile(path: string): Promise<unknown> {
     throw new Error(`cannot read the configuration ${path}: ${(error as Error).message}`);
   }
   // Windows editors and shells save UTF-16, and mark it.
-  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8').decode(bytes);
+  const text = legacyHookDecode(bytes);
   try {
     return parseYaml(text, { merge: true }) ?? {};
   } catch (error) {

@@ -1,3 +1,5 @@
+import { sum } from 'd3-array';
+
 /** Watches a stream of hits and misses for a rise in the share of misses. Plain data. */
 export interface DriftDetector {
   /** The latest outcomes, oldest first. */
@@ -60,5 +62,5 @@ export function rateOf(outcomes: readonly Outcome[]): number {
 }
 
 function missesIn(outcomes: readonly Outcome[]): number {
-  return outcomes.reduce((sum, { missed }) => sum + Number(missed), 0);
+  return sum(outcomes, ({ missed }) => Number(missed));
 }

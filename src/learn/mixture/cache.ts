@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Component } from '../../dissimilarity/mixture.ts';
 import type { Example } from '../learner.ts';
 import type { Gauge } from './gauge.ts';
@@ -17,17 +18,15 @@ export class DistanceCache {
   /** How many dissimilarities it has computed, and how many it has found already there. */
   computed = 0;
   reused = 0;
-  /** The least recently used comes first. */
-  readonly #tables = new Map<string, Table>();
-  readonly #valuesMax: number;
+  readonly #tables: LRUCache<string, Table>;
 
   constructor(valuesMax: number) {
-    this.#valuesMax = valuesMax;
+    this.#tables = new LRUCache({ maxSize: valuesMax || 1, sizeCalculation: ({ values }) => values.length || 1 });
   }
 
   /** How many dissimilarities it holds. */
   get size(): number {
-    return [...this.#tables.values()].reduce((sum, { values }) => sum + values.length, 0);
+    return this.#tables.calculatedSize;
   }
 
   /** From each sample to each support, support by support; 0 where the sample's part has a missing value. */
@@ -53,17 +52,11 @@ export class DistanceCache {
     this.computed += values.length - reused;
     // A table that brought nothing new is part of the former one, which is worth more.
     const isPart = former && reused === values.length;
-    this.#keep(
+    this.#tables.set(
       key,
       isPart ? former : { rows: placesOf(samples), columns: placesOf(supports), height: samples.length, values },
     );
     return values;
-  }
-
-  #keep(key: string, table: Table): void {
-    this.#tables.delete(key);
-    this.#tables.set(key, table);
-    for (const oldest of this.#tables.keys()) if (this.size > this.#valuesMax) this.#tables.delete(oldest);
   }
 }
 

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Mixture } from '../../dissimilarity/mixture.ts';
 import { checkLabel, createExample, type Example, type Learner, type Origin, readVector } from '../learner.ts';
 import { offer, withdraw } from '../reservoir.ts';
@@ -81,13 +82,13 @@ export abstract class MixtureLearner implements Learner {
   }
 
   protected exampleCount(): number {
-    return this.state.reservoir.classes.reduce((sum, { seen }) => sum + seen, 0);
+    return sum(this.state.reservoir.classes, ({ seen }) => seen);
   }
 
   protected isStale(): boolean {
     const { reservoir, seenAtFit } = this.state;
-    const held = reservoir.classes.reduce((sum, { examples }) => sum + examples.length, 0);
-    const arrivals = this.exampleCount() - seenAtFit.reduce((sum, seen) => sum + seen, 0);
+    const held = sum(reservoir.classes, ({ examples }) => examples.length);
+    const arrivals = this.exampleCount() - sum(seenAtFit);
     const hasGrown = reservoir.classes.some(({ seen }, at) => seen >= GROWTH * (seenAtFit[at] ?? 0));
     return hasGrown && arrivals >= ARRIVALS_MIN * held;
   }

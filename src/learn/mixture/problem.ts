@@ -1,4 +1,5 @@
 // What a batch fit works on: as much of the reservoir as a fixed amount of work allows.
+import { sum } from 'd3-array';
 import type { Component } from '../../dissimilarity/mixture.ts';
 import { hash } from '../random.ts';
 import { type DistanceCache, keyed } from './cache.ts';
@@ -34,11 +35,11 @@ export function createProblem(
   { components, gauges }: Pick<Problem, 'components' | 'gauges'>,
   { prototypesPerClass, seed, cache }: { prototypesPerClass: number; seed: number; cache: DistanceCache },
 ): Problem {
-  const pairsMax = WORK_MAX / components.reduce((sum, component) => sum + workOf(component) + SEARCH_WORK, 0);
+  const pairsMax = WORK_MAX / sum(components, (component) => workOf(component) + SEARCH_WORK);
   const samplesMax = Math.min(SAMPLES_MAX, Math.sqrt(pairsMax * SAMPLES_PER_CANDIDATE));
   const sizes = groups.map(({ examples }) => examples.length);
   const sampleShare = Math.max(prototypesPerClass, fairShare(sizes, samplesMax));
-  const sampleCount = sizes.reduce((sum, size) => sum + Math.min(size, sampleShare), 0);
+  const sampleCount = sum(sizes, (size) => Math.min(size, sampleShare));
   const candidatesMax = Math.min(CANDIDATES_MAX, pairsMax / sampleCount);
   const candidateShare = Math.max(prototypesPerClass, fairShare(sizes, candidatesMax));
   const inUse = featuresInUse(components);

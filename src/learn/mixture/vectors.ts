@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Mixture } from '../../dissimilarity/mixture.ts';
 import { below, type Random } from '../random.ts';
 import { Contest, type Distances } from './cost.ts';
@@ -48,7 +49,7 @@ export class VectorPlacer implements Placer<Vectors> {
   improve(start: Vectors, mixing: Float64Array): Vectors {
     const { labels, components, owners } = this.#problem;
     const inUse = survivors(mixing);
-    const stepWork = (owners.length + MOVE_WORK) * inUse.reduce((sum, k) => sum + workOf(components[k]), 0);
+    const stepWork = (owners.length + MOVE_WORK) * sum(inUse, (k) => workOf(components[k]));
     const steps = Math.min(STEPS_MAX, EPOCHS * labels.length, WORK_MAX / stepWork);
     const descent = new Descent(this.#terrain, start.vectors);
     for (let step = 0; step < steps; step++) {

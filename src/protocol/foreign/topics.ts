@@ -1,4 +1,5 @@
 import crc32 from 'crc-32';
+import matches from 'mqtt-match';
 import { isName } from '../topics.ts';
 import type { Levels, Source } from './source.ts';
 
@@ -28,8 +29,8 @@ export function overlap(first: string, second: string): boolean {
 /** The source that a topic belongs to. A `+field` that the source has no use for belongs to none. */
 export function findSource(sources: readonly Source[], topic: string): { source: Source; levels: Levels } | undefined {
   for (const source of sources) {
-    const levels = match(source.topic.split('/'), topic.split('/'));
-    if (!levels) continue;
+    if (!matches(filterOf(source.topic), topic)) continue;
+    const levels = namedLevels(source.topic, topic);
     const { field } = levels;
     if (field === undefined || source.terms.has(field) || field === source.labelField) return { source, levels };
   }
@@ -43,12 +44,10 @@ export function deviceNameOf(text: string): string {
   return `${name.replace(/[^\w.:-]+/g, '_').slice(0, 55)}-${(crc32.str(text) >>> 0).toString(16).padStart(8, '0')}`;
 }
 
-function match(pattern: string[], topic: string[]): Levels | undefined {
-  const levels: Levels = {};
-  for (const [at, level] of pattern.entries()) {
-    if (level === '#') return levels;
-    if (at >= topic.length || (level[0] !== '+' && level !== topic[at])) return undefined;
-    if (level[0] === '+' && level.length > 1) levels[level.slice(1) as keyof Levels] = topic[at];
-  }
-  return pattern.length === topic.length ? levels : undefined;
+/** The topic's levels under the names that the pattern gives them. */
+function namedLevels(pattern: string, topic: string): Levels {
+  const levels = topic.split('/');
+  return Object.fromEntries(
+    pattern.split('/').flatMap((level, at) => (/^\+./.test(level) ? [[level.slice(1), levels[at]]] : [])),
+  );
 }

@@ -1,13 +1,9 @@
-// Which topics fit which filters.
+// MQTT topic matching, and an index that narrows down what has to be matched.
+import matches from 'mqtt-match';
 
+/** Filters that start with a wildcard do not match the broker's own topics, which start with `$`. */
 export function fits(filter: string, topic: string): boolean {
-  if (topic[0] === '$' && filter[0] !== '$') return false;
-  const [wanted, levels] = [filter.split('/'), topic.split('/')];
-  for (const [at, level] of wanted.entries()) {
-    if (level === '#') return true;
-    if (at >= levels.length || (level !== '+' && level !== levels[at])) return false;
-  }
-  return wanted.length === levels.length;
+  return (topic[0] !== '$' || filter[0] === '$') && matches(filter, topic);
 }
 
 /** Filters and topics are filed under their first levels, so that each is tried only against those that start alike. */
