@@ -5,6 +5,7 @@ import { firstValueFrom } from 'rxjs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadModel } from '../../devices/js/index.ts';
 import { startBroker } from '../../src/gateway/network/embedded-broker.ts';
+import { adoptClient } from '../../src/gateway/network/outside-broker.ts';
 import { createGateway } from '../../src/index.ts';
 import { PAYLOAD_BYTES_MAX } from '../../src/protocol/messages.ts';
 import { openGuarded, startMosquittoWith, visit } from '../support/access.ts';
@@ -206,4 +207,23 @@ test('Mosquitto keeps a huge message from the gateway, and goes on delivering', 
   await peer.send('samples/d', blobVectors(1)[0]);
   await peer.settled({ accepted: 1, rejected: 1 });
   expect(peer.all('errors/d')).toMatchObject([{ reason: 'size' }]);
+});
+
+test('predictions that wait for a stalled broker add no listeners to its socket', async () => {
+  const broker = await startBroker(() => undefined, { host: '127.0.0.1', port: 0 });
+  onTestFinished(broker.close);
+  const client = await mqtt.connectAsync(broker.url);
+  onTestFinished(() => client.endAsync(true));
+  const link = adoptClient(client, { filters: ['in'], inbox: () => undefined, logger: console });
+  await link.ready;
+  const warn = vi.spyOn(process, 'emitWarning');
+  onTestFinished(() => warn.mockRestore());
+
+  client.stream.cork();
+  for (let sent = 0; sent < 5000; sent++) link.send('out', new Uint8Array(100));
+  expect(warn).not.toHaveBeenCalled();
+  expect(client.stream.listenerCount('drain')).toBe(0);
+
+  client.end();
+  expect(() => link.send('out', new Uint8Array(1))).not.toThrow();
 });

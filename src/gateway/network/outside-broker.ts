@@ -95,7 +95,8 @@ export function adoptClient(client: MqttClient, { filters, inbox, logger }: Subs
     },
     send(topic, payload) {
       const hasRoom = client.connected && client.stream.writableLength < UNSENT_BYTES_MAX;
-      if (hasRoom) client.publish(topic, asBuffer(payload), () => {});
+      // No callback: mqtt.js would add a `drain` listener for each one while the socket is full.
+      if (hasRoom && !client.disconnecting) client.publish(topic, asBuffer(payload));
     },
     retain(topic, payload) {
       if (!client.connected) return Promise.resolve(false);
