@@ -14,7 +14,6 @@ const FLOOR = 1e-6;
  */
 export function gammaDivergence(gamma: number, shift: number): Measure {
   return {
-    isSymmetric: gamma === 1,
     prepare(values) {
       const count = values.length;
       let largest = 0;

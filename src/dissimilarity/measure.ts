@@ -18,7 +18,6 @@ export type MeasureSpec =
  * two steps, because most of the work concerns one vector alone and need not be done again for each pair.
  */
 export interface Measure {
-  readonly isSymmetric: boolean;
   prepare(values: ArrayLike<number>): Float64Array;
   between(x: Float64Array, w: Float64Array): number;
   /** The derivative by each raw value of w, from the prepared vectors. Absent where there is none. */

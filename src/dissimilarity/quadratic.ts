@@ -40,7 +40,6 @@ export function mahalanobis(whitening: Float32Array, length: number): Measure {
 
 function quadratic(map: LinearMap, transposed: LinearMap): Measure {
   return {
-    isSymmetric: true,
     prepare: map,
     between(x, w) {
       let sum = 0;

@@ -5,7 +5,7 @@ import type { Measure } from './measure.ts';
  * move no sample by more than `band` places.
  */
 export function warping(band: number): Measure {
-  return { isSymmetric: true, prepare: (values) => Float64Array.from(values), between: (x, w) => warp(x, w, band) };
+  return { prepare: (values) => Float64Array.from(values), between: (x, w) => warp(x, w, band) };
 }
 
 function warp(x: Float64Array, w: Float64Array, band: number): number {

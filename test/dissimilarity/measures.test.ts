@@ -52,8 +52,8 @@ describe.each<[string, MeasureSpec, number]>([
     expect(distance(spec, x, x)).toBeCloseTo(0, 10);
   });
 
-  test('is symmetric exactly if it says so', () => {
-    expect(Math.abs(distance(spec, w, x) - expected) < 1e-10).toBe(createMeasure(spec, 6).isSymmetric);
+  test('is symmetric, unless it is a γ-divergence other than Cauchy-Schwarz', () => {
+    expect(Math.abs(distance(spec, w, x) - expected) < 1e-10).toBe(spec.kind !== 'gamma' || spec.gamma === 1);
   });
 
   test('has the gradient that finite differences give', () => {

@@ -44,12 +44,12 @@ export function partOf(vector: Float32Array, features: readonly number[]): Float
 }
 
 /** A sample is its row of the matrix, and a support is its number. */
-const lookUp: Omit<Measure, 'isSymmetric'> = {
+const lookUp: Measure = {
   prepare: (values) => new Float64Array(values),
   between: (row, support) => row[support[0]],
 };
 
-function guarded(custom: CustomDissimilarity): Omit<Measure, 'isSymmetric'> {
+function guarded(custom: CustomDissimilarity): Measure {
   return {
     prepare: (values) => new Float64Array(values),
     between(x, w) {
