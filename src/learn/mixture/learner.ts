@@ -59,6 +59,7 @@ export abstract class MixtureLearner implements Learner {
     const { classes } = state.reservoir;
     if (classes.length === this.#classes.length) {
       state.seenAtFit = state.seenAtFit.map((seen, at) => Math.min(seen, classes[at].seen));
+      if (forgotten.length > 0 && state.mixture) this.dropCopies(state.mixture, forgotten);
       return forgotten;
     }
     // Components may belong to a class, so the mixture starts afresh from the classes that remain.
@@ -75,6 +76,9 @@ export abstract class MixtureLearner implements Learner {
 
   /** Follows an example that has just been offered to the reservoir. */
   protected abstract update(values: Float32Array, classIndex: number): void;
+
+  /** Takes copies of forgotten examples out of the mixture. Every class still has examples. */
+  protected abstract dropCopies(mixture: Mixture, forgotten: readonly Example[]): void;
 
   protected use(mixture: Mixture): void {
     this.state.mixture = mixture;

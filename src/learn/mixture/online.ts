@@ -1,4 +1,5 @@
 import type { Component, Mixture } from '../../dissimilarity/mixture.ts';
+import type { Example } from '../learner.ts';
 import { below } from '../random.ts';
 import { spaced } from '../scaling.ts';
 import { estimateComponents, type Group, meanOf, tame } from './components.ts';
@@ -61,6 +62,13 @@ export class OnlineLearner extends MixtureLearner {
     }
     mixture.mixing = rowsOf(mixing);
     this.use(mixture);
+  }
+
+  /** The prototypes of a young class are means of very few examples, or of one. */
+  protected dropCopies(_: Mixture, forgotten: readonly Example[]): void {
+    for (const [classIndex, { label, seen }] of this.state.reservoir.classes.entries()) {
+      if (seen <= YOUNG_EXAMPLES && forgotten.some((example) => example.label === label)) this.#replace(classIndex);
+    }
   }
 
   /** Estimates the components again. Prototypes stay where they are, unless they were placed when their class was young. */

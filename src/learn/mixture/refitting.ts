@@ -1,4 +1,5 @@
 import type { Mixture } from '../../dissimilarity/mixture.ts';
+import type { Example } from '../learner.ts';
 import { createDistanceCache } from './cache.ts';
 import { estimateComponents, meanOf } from './components.ts';
 import { fitMixture } from './fit.ts';
@@ -6,6 +7,7 @@ import type { Customs } from './gauge.ts';
 import { MixtureLearner } from './learner.ts';
 import { diagonalMixing, rowsOf } from './mixing.ts';
 import { copyOf, type MixtureSnapshot } from './snapshot.ts';
+import { withoutForgotten } from './supports.ts';
 
 /** Who fits a median or relational learner: `learn` itself now and then, or its owner, who then calls `adopt`. */
 export type Fitting = 'inline' | 'outside';
@@ -42,6 +44,10 @@ export class RefittingLearner extends MixtureLearner {
     } else if (!mixture || reservoir.classes[classIndex].seen === 1) {
       this.use(this.#completed(mixture && seenAtFit.length > 0 ? mixture : this.#unfitted()));
     }
+  }
+
+  protected dropCopies(mixture: Mixture, forgotten: readonly Example[]): void {
+    this.use(withoutForgotten(mixture, this.state.reservoir.classes, forgotten, this.customs));
   }
 
   /** Equal weights and no prototypes, estimated from one example of each class. */
