@@ -5,8 +5,9 @@ import type { MixtureSnapshot } from '../learn/mixture/snapshot.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
 import { spaced } from '../learn/scaling.ts';
 import { ModelError } from '../model/fields.ts';
-import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';
+import { type CompactModel, decodeModel, encodeModel, MODEL_BYTES_MAX } from '../model/format.ts';
 import { selectInputs } from '../model/inputs.ts';
+import { SUPPORTS_MAX } from '../model/mixture.ts';
 import { classify } from '../model/model.ts';
 import { allowedFeatures, CompactionError, fitsBudget, formatOf } from './budget.ts';
 import { calibratedTable, RAW_TABLE } from './calibration.ts';
@@ -23,6 +24,8 @@ interface Attempt {
   loss: number;
   /** Absent when it is over budget. */
   model?: CompactModel;
+  /** Why the format cannot hold it, if not for its size. A mixture of other components may still do. */
+  error?: ModelError;
 }
 
 /** A relational prototype keeps this many of its largest coefficients, or fewer to fit a budget. */
@@ -62,8 +65,9 @@ export class MixtureCompactor {
     const { space, budget } = this.#order;
     if (budget.within !== undefined) throw new CompactionError('"within" is a budget for the sparse learner alone');
     this.full(onProgress);
-    const model = this.#shrink(allowedFeatures(space, budget));
+    const { model, error } = this.#shrink(allowedFeatures(space, budget));
     if (model) return { model };
+    if (error) throw new CompactionError(`the mixture cannot be stored, whatever the budget: ${error.message}`);
     throw new CompactionError(
       `no mixture of ${this.#classes.length} classes fits the budget: allow more, or compare smaller parts`,
     );
@@ -71,26 +75,27 @@ export class MixtureCompactor {
 
   /** The best model that reads no other features than these, if the budget has room for one. */
   keep(features: number[]): Candidate | undefined {
-    const model = this.#shrink(features);
+    const { model } = this.#shrink(features);
     return model && { model };
   }
 
   /** Gives up one thing at a time, whichever costs least, until the model fits. */
-  #shrink(features: number[]): CompactModel | undefined {
+  #shrink(features: number[]): Pick<Attempt, 'model' | 'error'> {
     const { mixture } = this.full();
     const allowed = new Set(features);
     const usable = mixture.components.filter(({ features }) => features.every((feature) => allowed.has(feature)));
-    if (usable.length === 0) return undefined;
+    if (usable.length === 0) return {};
     const { prototypesPerClass } = this.#order.learner.settings;
     const limits = { components: usable.map(({ name }) => name), prototypesPerClass, termsMax: TERMS_KEPT };
     const isWhole = usable.length === mixture.components.length && termsOf(mixture) <= TERMS_KEPT;
 
-    let attempt: Attempt | undefined = this.#attempt(limits, isWhole ? mixture : undefined);
-    while (attempt && !attempt.model) {
+    let attempt = this.#attempt(limits, isWhole ? mixture : undefined);
+    while (!attempt.model) {
       const attempts: Attempt[] = tighter(attempt).map((each) => this.#attempt(each));
+      if (attempts.length === 0) return attempt;
       [attempt] = attempts.sort((a, b) => a.loss - b.loss);
     }
-    return attempt?.model && this.#calibrate(attempt.model);
+    return { model: this.#calibrate(attempt.model) };
   }
 
   /** On its own examples: fitting a mixture is too slow to cross-validate. */
@@ -115,22 +120,27 @@ export class MixtureCompactor {
     const lossMax = packings[2].loss + ROUNDING_LOSS_MAX;
     const faithful = packings.slice(0, packings.findIndex(({ loss }) => loss <= lossMax) + 1);
     const fitting = faithful.findLast(({ model }) => model && fitsBudget(model, this.#order.budget));
-    return { limits, mixture, loss: (fitting ?? packings[2]).loss, model: fitting?.model };
+    return { limits, mixture, loss: (fitting ?? packings[2]).loss, model: fitting?.model, error: packings[2].error };
   }
 
-  #pack(mixture: Mixture, width: Width): { model?: CompactModel; loss: number } {
+  #pack(mixture: Mixture, width: Width): Pick<Attempt, 'model' | 'loss' | 'error'> {
     const { envelope, space, budget } = this.#order;
     const { features, classifier } = packMixture(mixture, width, RAW_TABLE);
+    const inputs = selectInputs(space, features);
+    const bytes = encodeModel({
+      format: formatOf(budget, space),
+      envelope,
+      inputs,
+      classes: this.#classes,
+      classifier,
+    });
+    if (bytes.length > MODEL_BYTES_MAX || classifier.supportCount > SUPPORTS_MAX) return { loss: Number.MAX_VALUE };
     try {
-      const inputs = selectInputs(space, features);
-      // Through its bytes, so that it is judged with the rounding that a device will see.
-      const model = decodeModel(
-        encodeModel({ format: formatOf(budget, space), envelope, inputs, classes: this.#classes, classifier }),
-      );
+      // Decoded from its bytes, so that it is scored with the rounding that a device will see.
+      const model = decodeModel(bytes);
       return { model, loss: metricsOf(model, features, this.#judges).loss };
     } catch (error) {
-      // It is beyond what the format holds, and has to shrink like any that is over its budget.
-      if (error instanceof ModelError) return { loss: Number.MAX_VALUE };
+      if (error instanceof ModelError) return { loss: Number.MAX_VALUE, error };
       throw error;
     }
   }
