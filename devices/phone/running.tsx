@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { colourOf as paletteColour } from '../../src/charts/palette.ts';
 import type { Membership } from '../../src/protocol/pairing.ts';
 import type { Phone } from './phone.ts';
 
@@ -7,7 +8,6 @@ const REDRAW_MS = 66;
 /** How much of a class makes a first release. */
 const ENOUGH_SECONDS = 10;
 const SILENCE_MS = 2000;
-const HUE_COUNT = 10;
 const IDEAS = ['still', 'shake', 'circle'];
 const LINKS = { connecting: 'Connecting', online: 'Streaming', offline: 'Offline', refused: 'Unpaired' };
 
@@ -20,7 +20,7 @@ export function Running({ phone, membership }: { phone: Phone; membership: Membe
   const { link, trace, prediction, problem } = phone.state;
   const { classes } = phone;
   const colourOf = (label = ''): string =>
-    classes.includes(label) ? `var(--hue-${classes.indexOf(label) % HUE_COUNT})` : 'var(--muted)';
+    classes.includes(label) ? paletteColour(classes.indexOf(label)) : 'var(--muted)';
   const warning =
     (link === 'refused' && 'The gateway no longer knows this phone. Scan a new code to stream again.') ||
     (trace.length === 0 &&

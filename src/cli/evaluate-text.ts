@@ -1,4 +1,6 @@
 // An evaluation as lines for the terminal.
+
+import { figure, percent } from '../charts/numbers.ts';
 import type { Evaluation } from '../evaluate/evaluation.ts';
 import { classTable, costTable, sizeTable, type Table } from '../evaluate/tables.ts';
 import {
@@ -7,9 +9,7 @@ import {
   describeSize,
   describeSpread,
   featuredOf,
-  figure,
   mistakesOf,
-  percent,
   verdictOf,
 } from '../evaluate/wording.ts';
 import { layOut } from './table.ts';

@@ -2,7 +2,7 @@ import { basename, resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { SweepPoint } from '../evaluate/budgets.ts';
 import { evaluate } from '../evaluate/evaluate.ts';
-import { renderReport } from '../evaluate/report/report.ts';
+import { renderReport } from '../evaluate/report/report.tsx';
 import { capacityFor, sampleExamples } from '../evaluate/sample.ts';
 import { EvaluationError } from '../evaluate/splits.ts';
 import { caveatsOf } from '../evaluate/wording.ts';

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { figure, percent } from '../evaluate/wording.ts';
+import { figure, percent } from '../charts/numbers.ts';
 import type { ReleaseReport } from '../protocol/api.ts';
 import type { CommandMessage, Move } from '../protocol/commands.ts';
 import { reachTask, type TaskFlags, taskCommand } from './operator.ts';

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { counted, figure, percent } from '../evaluate/wording.ts';
+import { counted, figure, percent } from '../charts/numbers.ts';
 import type { GatewayReport } from '../protocol/api.ts';
 import type { ProfileStatus, StatusMessage } from '../protocol/status.ts';
 import { printable } from '../recordings/errors.ts';

@@ -31,7 +31,3 @@ export function sideBySide(left: string[], right: string[], leftWidth: number): 
   const length = Math.max(left.length, right.length);
   return Array.from({ length }, (_, row) => pad(left[row] ?? '', leftWidth) + (right[row] ?? ''));
 }
-
-export function percent(share: number, decimals = 0): string {
-  return `${(100 * share).toFixed(decimals)}%`;
-}

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { Command } from 'commander';
+import { percent } from '../charts/numbers.ts';
 import { checkBudget } from '../compact/budget.ts';
 import { builderFor } from '../compact/compact.ts';
 import { spendingOf } from '../compact/costs.ts';
-import { percent } from '../evaluate/wording.ts';
 import { encodeLearner } from '../gateway/state/learner-file.ts';
 import { createLearner } from '../learn/create.ts';
 import { CLASSES_MAX, type Example, type Learner } from '../learn/learner.ts';

@@ -1,15 +1,3 @@
-export function percent(share: number | null | undefined, decimals = 1): string {
-  return typeof share === 'number' ? `${(100 * share).toFixed(decimals).replace(/^100\.0+/, '100')}%` : '–';
-}
-
-export function figure(value: number): string {
-  return value.toLocaleString('en-US');
-}
-
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${figure(count)} ${count === 1 ? one : many}`;
-}
-
 export function sentence(text: string): string {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${text.endsWith('.') ? '' : '.'}`;
 }

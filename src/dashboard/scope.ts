@@ -1,4 +1,6 @@
 // The task and the profile that a view is about.
+
+import { colourOf } from '../charts/palette.ts';
 import type { GatewayReport } from '../protocol/api.ts';
 import type { CommandMessage, Outcome } from '../protocol/commands.ts';
 import type { ProfileStatus, StatusMessage } from '../protocol/status.ts';
@@ -22,8 +24,6 @@ export interface Scope {
   pairPhone(): void;
 }
 
-const HUE_COUNT = 10;
-
 export function scopeOf(task: string, gateway: GatewayReport, route: Route, pairPhone: () => void): Scope {
   const status = gateway.tasks[task];
   const profiles = Object.keys(status.profiles);
@@ -40,13 +40,9 @@ export function scopeOf(task: string, gateway: GatewayReport, route: Route, pair
     classes,
     taskPath,
     profilePath: `${taskPath}/profiles/${profile}`,
-    colourOf: (label) => (classes.includes(label) ? hue(classes.indexOf(label)) : 'var(--muted)'),
+    colourOf: (label) => (classes.includes(label) ? colourOf(classes.indexOf(label)) : 'var(--muted)'),
     linkTo: (change) => hrefOf({ task, view: route.view, profile: route.profile, ...change }),
     command: (command) => post(`${taskPath}/commands`, command),
     pairPhone,
   };
-}
-
-export function hue(index: number): string {
-  return `var(--hue-${index % HUE_COUNT})`;
 }

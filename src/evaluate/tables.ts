@@ -1,7 +1,9 @@
 // An evaluation's tables as plain text, for the terminal and the report to lay out.
+
+import { figure, percent } from '../charts/numbers.ts';
 import { keyOf } from './budgets.ts';
 import { type CostStudy, type Evaluation, isMeasured, type Measured, type Result } from './evaluation.ts';
-import { describeBudget, describeOff, describeSpread, figure, percent, points } from './wording.ts';
+import { describeBudget, describeOff, describeSpread, points } from './wording.ts';
 
 export interface Table {
   /** Of the names, and then of each column of figures. */

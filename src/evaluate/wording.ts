@@ -1,22 +1,7 @@
 // The figures and sentences that the terminal and the report share.
+import { counted, figure, percent } from '../charts/numbers.ts';
 import type { Budget } from '../compact/budget.ts';
 import { type Evaluation, isMeasured, type Measured, type Usage } from './evaluation.ts';
-
-const PERCENT = new Intl.NumberFormat('en-US', { style: 'percent', minimumFractionDigits: 1 });
-/** So that equal shares round alike, however they were summed. */
-const ROUNDING_SLACK = 1e-12;
-
-export function percent(share: number): string {
-  return PERCENT.format(share + ROUNDING_SLACK);
-}
-
-export function figure(value: number): string {
-  return value.toLocaleString('en-US', { maximumSignificantDigits: 12 });
-}
-
-export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** A difference of two shares, in points, with its sign. */
 export function points(difference: number): string {
@@ -29,7 +14,10 @@ export function foldRange({ foldAccuracies }: Measured): [number, number] {
 }
 
 export function describeSpread(result: Measured): string {
-  return foldRange(result).map(percent).join('–').replace('%', '');
+  return foldRange(result)
+    .map((share) => percent(share))
+    .join('–')
+    .replace('%', '');
 }
 
 /** The result that the scores at the top of an evaluation are of. */

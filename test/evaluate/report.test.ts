@@ -1,7 +1,9 @@
 import { chromium } from 'playwright-core';
+import { h } from 'preact';
+import { renderToString } from 'preact-render-to-string';
 import { expect, onTestFinished, test } from 'vitest';
-import { lineChart } from '../../src/evaluate/report/line-chart.ts';
-import { renderReport } from '../../src/evaluate/report/report.ts';
+import { LineChart } from '../../src/charts/line-chart.tsx';
+import { renderReport } from '../../src/evaluate/report/report.tsx';
 import { clusters, namesOf } from '../learn/clusters.ts';
 import { needsProgram } from '../support/needs.ts';
 import { evaluated } from './support.ts';
@@ -11,7 +13,9 @@ const MARKUP = `"'></title></svg><img src=x>&amp;`;
 test('a logarithmic axis spaces equal ratios equally, and leaves out ticks that would collide', () => {
   const points = [100, 1, 10].map((x) => ({ x, y: x }));
   const x = { label: 'x', logarithmic: true, ticks: [1, 10, 11, 100], format: (value: number) => `#${value}` };
-  const svg = String(lineChart({ title: '', x, y: { label: 'y' }, series: [{ name: '', points }] }));
+  const svg = renderToString(
+    h(LineChart, { title: '', width: 460, height: 300, x, y: { label: 'y' }, series: [{ points }] }),
+  );
   const [first, second, third] = [...svg.matchAll(/cx="([\d.]+)" cy="([\d.]+)"/g)].map((match) => match.map(Number));
   expect(second[1] - first[1]).toBeCloseTo(third[1] - second[1]);
   expect((third[2] - first[2]) / (second[2] - first[2])).toBeCloseTo(99 / 9, 1);

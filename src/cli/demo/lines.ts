@@ -1,5 +1,4 @@
-import { figure } from '../../evaluate/wording.ts';
-import { percent } from '../text.ts';
+import { figure, percent } from '../../charts/numbers.ts';
 import { type Board, type Standing, shareOf } from './board.ts';
 
 /** The view for a pipe or a log: one line for each thing that happens. Gives the function that ends it. */
@@ -15,7 +14,7 @@ export function showLines(board: Board): () => void {
     say(
       `release ${release.number}: ${features.length} features, ${classes.length} classes, ${bytes.length} bytes (${reason})`,
     );
-    say(`  features: ${ranked.map(({ name, relevance }) => `${name} ${percent(relevance)}`).join(', ')}`);
+    say(`  features: ${ranked.map(({ name, relevance }) => `${name} ${percent(relevance, 0)}`).join(', ')}`);
   });
   board.on('measured', (standing) => say(`  ${describe(board, standing)}`));
   return () => {
@@ -29,5 +28,5 @@ function describe({ devices, setting }: Board, { model, total }: Standing): stri
   const running = devices.filter(({ release }) => release === number).length;
   const reach = `release ${number} runs on ${running} of ${devices.length} devices`;
   if (total.windows === 0) return reach;
-  return `${reach}, and is ${percent(shareOf(total), 1)} right on ${figure(total.windows)} windows of unseen ${setting.subjects}`;
+  return `${reach}, and is ${percent(shareOf(total))} right on ${figure(total.windows)} windows of unseen ${setting.subjects}`;
 }

@@ -1,7 +1,7 @@
 // The demo's picture, as a function of the board and the terminal's size.
 import colours from 'picocolors';
-import { figure } from '../../evaluate/wording.ts';
-import { bar, cell, clip, percent, sideBySide, widest } from '../text.ts';
+import { figure, percent } from '../../charts/numbers.ts';
+import { bar, cell, clip, sideBySide, widest } from '../text.ts';
 import { type Board, MEASURED_WINDOWS, type Standing, shareOf } from './board.ts';
 
 export interface Size {
@@ -60,14 +60,14 @@ function panes(board: Board, newest: Standing, { columns, rows }: Size): string[
 function accuracy({ classes, releases, setting }: Board, newest: Standing, columns: number): string[] {
   const shown = releases.findLast(({ total }) => total.windows >= MEASURED_WINDOWS / 4) ?? newest;
   const { model, total, byClass } = shown;
-  const figure = total.windows > 0 ? percent(shareOf(total), 1) : '…';
+  const figure = total.windows > 0 ? percent(shareOf(total)) : '…';
   const nameWidth = Math.min(widest(classes), columns - 12);
   const rows = classes.map((label) => {
     const name = cell(label, nameWidth);
     const score = byClass.get(label);
     if (!model.classes.includes(label)) return `${name} ${yellow(clip('not taught yet', columns - nameWidth - 1))}`;
     if (!score) return name;
-    return `${name} ${percent(shareOf(score)).padStart(4)} ${green(bar(shareOf(score), columns - nameWidth - 6))}`;
+    return `${name} ${percent(shareOf(score), 0).padStart(4)} ${green(bar(shareOf(score), columns - nameWidth - 6))}`;
   });
   return [title(`${figure} on unseen ${setting.subjects}`, `release ${model.release.number}`, columns), ...rows];
 }
@@ -79,7 +79,7 @@ function history({ releases, seconds }: Board, { columns, rows }: Size): string[
       `${atSeconds.toFixed(0)} s`.padStart(5),
       `${model.classes.length} classes`,
       `${model.bytes.length} B`.padStart(6),
-      (total.windows > 0 ? percent(shareOf(total), 1) : '…').padStart(6),
+      (total.windows > 0 ? percent(shareOf(total)) : '…').padStart(6),
     ].join(' ');
     const text = clip(facts, columns);
     const chart = columns > facts.length + 1 ? ` ${green(bar(shareOf(total), columns - facts.length - 1))}` : '';
@@ -99,7 +99,7 @@ function features(
   const lines = ranked.map(({ name, relevance }) => {
     const isNew = before?.every((feature) => feature.name !== name);
     const chart = cyan(bar(relevance / ranked[0].relevance, columns - nameWidth - 6));
-    return `${isNew ? yellow(cell(name, nameWidth)) : cell(name, nameWidth)} ${percent(relevance).padStart(4)} ${chart}`;
+    return `${isNew ? yellow(cell(name, nameWidth)) : cell(name, nameWidth)} ${percent(relevance, 0).padStart(4)} ${chart}`;
   });
   const room = Math.max(0, rows - 2);
   const shown = lines.length < rows ? lines : [...lines.slice(0, room), dim(`and ${lines.length - room} more`)];

@@ -1,6 +1,5 @@
-import { counted, figure } from '../../evaluate/wording.ts';
+import { counted, figure, percent } from '../../charts/numbers.ts';
 import type { ErrorMessage, ErrorReason } from '../../protocol/messages.ts';
-import { percent } from '../text.ts';
 
 /** What `--json` writes. */
 export interface Summary {
@@ -42,7 +41,7 @@ export function describe(summary: Summary): string[] {
     `learned    ${learned === null ? 'not known, since others sent to the task too' : `${figure(learned)} ${things}`}`,
   ];
   if (labelled === 0) return lines;
-  lines.push(`agreement  ${percent(agreeing / labelled, 1)} of ${figure(labelled)} labelled ${things}`);
+  lines.push(`agreement  ${percent(agreeing / labelled)} of ${figure(labelled)} labelled ${things}`);
   if (!taught) return lines;
   return [
     ...lines,

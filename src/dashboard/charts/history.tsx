@@ -1,58 +1,52 @@
-import { scaleLinear, scaleTime } from 'd3-scale';
+import { scaleTime } from 'd3-scale';
 import type { JSX } from 'preact';
-import type { Standings } from '../../protocol/api.ts';
-import { percent } from '../format.ts';
-import { Grid, Plot, pathOf } from './plot.tsx';
+import { type Axis, LineChart, type Point } from '../../charts/line-chart.tsx';
+import { percent } from '../../charts/numbers.ts';
+import type { LearningReport } from '../../protocol/api.ts';
+import { Responsive } from './responsive.tsx';
 
+export const ACCURACY_AXIS: Axis = { include: [0.9, 1], format: (share) => percent(share, 0) };
+
+const TITLE = 'Accuracy over time, whose latest values the legend gives';
 const SERIES = [
-  { key: 'lastLabel', name: 'Repeating the last label' },
-  { key: 'full', name: 'Full model' },
-  { key: 'released', name: 'Released model' },
+  { key: 'lastLabel', name: 'Repeating the last label', colour: 'var(--muted)', strokeWidth: 1.5, dashed: true },
+  { key: 'full', name: 'Full model', colour: 'var(--ink)', strokeWidth: 1.5, dashed: false },
+  { key: 'released', name: 'Released model', colour: 'var(--accent)', strokeWidth: 2.5, dashed: false },
 ] as const;
 const SPAN_MIN_MS = 10_000;
 const TICK_WIDTH = 130;
 
-export function HistoryChart({ history }: { history: Standings[] }): JSX.Element {
+export function HistoryChart({ history }: Pick<LearningReport, 'history'>): JSX.Element {
   const latest = history[history.length - 1];
   const times = history.map(({ atMs }) => atMs);
-  const lowest = Math.min(0.9, ...history.flatMap((point) => SERIES.map(({ key }) => point[key] ?? 1)));
-  const [fromMs, toMs] = [Math.min(...times), Math.max(...times, times[0] + SPAN_MIN_MS)];
-  const format = new Intl.DateTimeFormat(undefined, timeStyleFor(toMs - fromMs));
-  const firstRuns = history.filter(({ release }, at) => release !== null && release !== history[at - 1]?.release);
+  const domain: [number, number] = [Math.min(...times), Math.max(...times, times[0] + SPAN_MIN_MS)];
+  const { format } = new Intl.DateTimeFormat(undefined, timeStyleFor(domain[1] - domain[0]));
+  const timeAxis = (width: number): Axis => ({
+    domain,
+    format,
+    ticks: scaleTime()
+      .domain(domain)
+      .ticks(width / TICK_WIDTH)
+      .map(Number),
+  });
+  const series = SERIES.map(({ key, ...style }) => ({
+    ...style,
+    points: history.map(({ atMs: x, [key]: y, release }, at): Point => {
+      const isNewRelease = key === 'released' && release !== null && release !== history[at - 1]?.release;
+      if (isNewRelease) return { x, y, marker: 'hollow', tooltip: `Release ${release}: ${percent(y)}` };
+      return { x, y, marker: at === history.length - 1 ? 'dot' : 'none' };
+    }),
+  }));
   return (
     <>
-      <Plot label="Accuracy over time, whose latest values the legend gives" height={260}>
-        {(box) => {
-          const x = scaleTime([fromMs, toMs], [box.left + 8, box.right]);
-          const y = scaleLinear([lowest, 1], [box.bottom, box.top]).nice(5);
-          return (
-            <>
-              <Grid
-                box={box}
-                across={x.ticks(box.right / TICK_WIDTH).map((time) => ({ at: x(time), text: format.format(time) }))}
-                up={y.ticks(5).map((share) => ({ at: y(share), text: percent(share, 0) }))}
-              />
-              {SERIES.map(({ key }) => (
-                <g key={key} class={`series ${key}`}>
-                  <path
-                    d={pathOf(history.map((point) => (point[key] === null ? null : [x(point.atMs), y(point[key])])))}
-                  />
-                  {latest[key] !== null && <circle cx={x(latest.atMs)} cy={y(latest[key])} r="3" />}
-                </g>
-              ))}
-              {firstRuns.map(({ atMs, release, released }) => (
-                <circle key={release} class="mark" cx={x(atMs)} cy={y(released ?? 0)} r="4">
-                  <title>{`Release ${release}: ${percent(released)}`}</title>
-                </circle>
-              ))}
-            </>
-          );
-        }}
-      </Plot>
+      <Responsive height={260}>
+        {(size) => <LineChart {...size} title={TITLE} x={timeAxis(size.width)} y={ACCURACY_AXIS} series={series} />}
+      </Responsive>
       <ul class="legend">
-        {SERIES.toReversed().map(({ key, name }) => (
-          <li key={key} class={`series ${key}`}>
-            <i /> {name} <b>{percent(latest[key])}</b>
+        {SERIES.toReversed().map(({ key, name, colour, dashed }) => (
+          <li key={key}>
+            <i style={{ borderTop: `2.5px ${dashed ? 'dotted' : 'solid'} ${colour}` }} /> {name}{' '}
+            <b>{percent(latest[key])}</b>
           </li>
         ))}
       </ul>

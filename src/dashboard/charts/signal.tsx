@@ -1,8 +1,9 @@
 import { type ScaleLinear, scaleLinear } from 'd3-scale';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { Axes, type Box, pathOf, Svg } from '../../charts/svg.tsx';
 import type { SignalReport } from '../../protocol/api.ts';
-import { type Box, Grid, Plot, pathOf } from './plot.tsx';
+import { Responsive } from './responsive.tsx';
 
 export interface Span {
   fromMs: number;
@@ -30,8 +31,9 @@ export function SignalChart({ signal, shown, selection, colourOf, onSelect }: Si
   const laneHeight = Math.max(LANE_HEIGHT, 180 / signal.channels.length);
   const height = MARGIN.top + MARGIN.bottom + laneHeight * signal.channels.length;
   return (
-    <Plot label="The device's latest samples, one lane for each channel" height={height} margin={MARGIN}>
-      {(box) => {
+    <Responsive height={height}>
+      {({ width }) => {
+        const box = { ...MARGIN, right: width - MARGIN.right, bottom: height - MARGIN.bottom };
         const x = scaleLinear([shown.fromMs, shown.toMs], [box.left, box.right]).clamp(true);
         const band = (fromMs: number, toMs: number): { x: number; width: number } => ({
           x: x(fromMs),
@@ -55,10 +57,10 @@ export function SignalChart({ signal, shown, selection, colourOf, onSelect }: Si
         }
 
         return (
-          <>
-            <Grid
+          <Svg title="The device's latest samples, one lane for each channel" width={width} height={height}>
+            <Axes
               box={box}
-              across={seconds
+              xTicks={seconds
                 .ticks(box.right / 110)
                 .map((at) => ({ at: seconds(at), text: `${at} s`.replace('-', '−') }))}
             />
@@ -95,10 +97,10 @@ export function SignalChart({ signal, shown, selection, colourOf, onSelect }: Si
               onPointerUp={drag}
               onPointerCancel={drag}
             />
-          </>
+          </Svg>
         );
       }}
-    </Plot>
+    </Responsive>
   );
 }
 
@@ -122,7 +124,7 @@ function Lane({
   ];
   const y = scaleLinear(extent, [box.bottom - 5, box.top + 5]);
   return (
-    <g class="grid">
+    <g class="lane">
       <line x1={box.left} x2={box.right} y1={box.bottom} y2={box.bottom} />
       <text x="0" y={(box.top + box.bottom) / 2 + 4}>
         <title>{name}</title>

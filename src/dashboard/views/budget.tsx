@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { counted, figure, percent } from '../../charts/numbers.ts';
 import type { SizesReport } from '../../protocol/api.ts';
 import type { Size } from '../../protocol/commands.ts';
 import { post, usePolled } from '../api.ts';
 import { SizeChart } from '../charts/sizes.tsx';
-import { counted, figure, percent, sentence } from '../format.ts';
+import { sentence } from '../format.ts';
 import { Empty, Panel } from '../parts/layout.tsx';
 import { act } from '../parts/notices.tsx';
 import type { Scope } from '../scope.ts';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { counted, figure } from '../format.ts';
+import { counted, figure } from '../../charts/numbers.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Swatch, Table } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';

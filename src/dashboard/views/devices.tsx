@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { figure } from '../../charts/numbers.ts';
 import type { DevicePage, DeviceReport } from '../../protocol/api.ts';
 import { usePolled } from '../api.ts';
-import { ago, figure } from '../format.ts';
+import { ago } from '../format.ts';
 import { Empty, Panel, Swatch, Table } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 

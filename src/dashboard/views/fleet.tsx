@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
+import { counted, figure } from '../../charts/numbers.ts';
 import type { RefusalReport, ReleaseReport } from '../../protocol/api.ts';
 import { usePolled } from '../api.ts';
-import { ago, counted, figure } from '../format.ts';
+import { ago } from '../format.ts';
 import { Lede, Panel, Table } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 import { DevicesPanel } from './devices.tsx';

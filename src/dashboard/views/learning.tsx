@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
+import { Bars } from '../../charts/bars.tsx';
+import { ConfusionMatrix } from '../../charts/matrix.tsx';
+import { counted, figure, percent } from '../../charts/numbers.ts';
 import type { LearningReport, Standings } from '../../protocol/api.ts';
 import type { DriftStatus } from '../../protocol/status.ts';
 import { usePolled } from '../api.ts';
-import { Bars } from '../charts/bars.tsx';
 import { HistoryChart } from '../charts/history.tsx';
-import { Matrix } from '../charts/matrix.tsx';
-import { ago, counted, figure, percent, sentence } from '../format.ts';
-import { Figures, Lede, Panel, Swatch } from '../parts/layout.tsx';
+import { ago, sentence } from '../format.ts';
+import { Figures, Lede, Panel } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 import { FirstSteps } from './first-steps.tsx';
 
@@ -58,7 +59,6 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
         <Panel title="Examples per class" span={4}>
           <Bars
             bars={Object.entries(status.classes).map(([label, value]) => ({
-              key: label,
               name: <bdi>{label}</bdi>,
               value,
               text: figure(value),
@@ -95,15 +95,9 @@ function ConfusionPanel({
   scope: Scope;
 }): JSX.Element {
   const model = release === null ? 'the full model' : `release ${release}`;
-  const totals = counts.map((row) => row.reduce((sum, count) => sum + count, 0));
   const mistakes = counts
     .flatMap((row, i) =>
-      row.map((value, j) => ({
-        key: `${i}/${j}`,
-        name: `${labels[i]} → ${labels[j]}`,
-        value: i === j ? 0 : value,
-        text: figure(value),
-      })),
+      row.map((value, j) => ({ name: `${labels[i]} → ${labels[j]}`, value: i === j ? 0 : value, text: figure(value) })),
     )
     .filter(({ value }) => value > 0);
   return labels.length > MATRIX_CLASSES_MAX ? (
@@ -116,21 +110,7 @@ function ConfusionPanel({
     </Panel>
   ) : (
     <Panel title="Confusion" note={`Each row is a true class, and each column what ${model} took it for.`} span={8}>
-      <Matrix
-        label="Confusion matrix"
-        rows={labels.map((label) => (
-          <Swatch key={label} colour={scope.colourOf(label)}>
-            {label}
-          </Swatch>
-        ))}
-        cells={counts.map((row, i) =>
-          row.map((count, j) => ({
-            text: count > 0 ? figure(count) : '·',
-            weight: Math.sqrt(count / totals[i] || 0),
-            isFault: i !== j,
-          })),
-        )}
-      />
+      <ConfusionMatrix labels={labels} counts={counts} colourOf={scope.colourOf} />
     </Panel>
   );
 }
@@ -143,8 +123,8 @@ function Drift({ name, drift: { recent, usual, alarms, latest } }: { name: strin
       <Bars
         longest={Math.max(0.25, recent, usual)}
         bars={[
-          { key: 'recent', name: 'Lately', value: recent, text: percent(recent) },
-          { key: 'usual', name: 'Before', value: usual, text: percent(usual), colour: 'var(--muted)' },
+          { name: 'Lately', value: recent, text: percent(recent) },
+          { name: 'Before', value: usual, text: percent(usual), colour: 'var(--muted)' },
         ]}
       />
       <p class={latest ? 'warning' : 'note'}>

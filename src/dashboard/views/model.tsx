@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
+import { Bars } from '../../charts/bars.tsx';
+import { ClassMap } from '../../charts/class-map.tsx';
+import { Matrix } from '../../charts/matrix.tsx';
+import { counted, percent } from '../../charts/numbers.ts';
 import type { ModelReport } from '../../protocol/api.ts';
 import { usePolled } from '../api.ts';
-import { Bars } from '../charts/bars.tsx';
-import { ClassMap } from '../charts/class-map.tsx';
-import { Matrix } from '../charts/matrix.tsx';
-import { counted, percent } from '../format.ts';
-import { Lede, Panel } from '../parts/layout.tsx';
+import { Responsive } from '../charts/responsive.tsx';
+import { Lede, Panel, Swatch } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 import { BudgetPanel } from './budget.tsx';
 import { FirstSteps } from './first-steps.tsx';
@@ -14,6 +15,7 @@ type Portrait = NonNullable<ModelReport['release']>;
 
 const QUESTION = 'What did it learn?';
 const FEATURES_SHOWN = 24;
+const LEGEND_MAX = 24;
 const LIST = new Intl.ListFormat('en');
 
 export function ModelView({ scope }: { scope: Scope }): JSX.Element | null {
@@ -41,7 +43,16 @@ export function ModelView({ scope }: { scope: Scope }): JSX.Element | null {
               title="The classes as the metric sees them"
               note="Along Ω’s two leading directions. Diamonds are prototypes, dots are examples, and rings are the latest windows."
             >
-              <ClassMap map={map} colourOf={scope.colourOf} />
+              <Responsive height={380}>
+                {(size) => <ClassMap {...size} {...map} colourOf={scope.colourOf} />}
+              </Responsive>
+              <ul class="legend">
+                {map.classes.slice(0, LEGEND_MAX).map(({ label }) => (
+                  <li key={label}>
+                    <Swatch colour={scope.colourOf(label)}>{label}</Swatch>
+                  </li>
+                ))}
+              </ul>
             </Panel>
           )}
           {release?.mixture && <MixturePanel mixture={release.mixture} />}
@@ -78,7 +89,6 @@ function RelevancePanel({ release: { features, idle } }: { release: Portrait }):
               bars={shown
                 .filter((feature) => feature.sensor === sensor)
                 .map(({ name, meaning, relevance }) => ({
-                  key: name,
                   name: <span title={name}>{meaning}</span>,
                   value: relevance,
                   text: percent(relevance),
@@ -105,18 +115,17 @@ function MixturePanel({
     >
       <Bars
         bars={dissimilarities.map(({ name, weight }, at) => ({
-          key: name,
           name: `${at + 1}. ${name}`,
           value: weight,
           text: percent(weight),
         }))}
       />
       <Matrix
-        label="Mixing matrix"
+        title="Mixing matrix"
         rows={mixing.map((_, row) => `Row ${row + 1}`)}
         columns={dissimilarities.map(({ name }) => name)}
         cells={mixing.map((row) =>
-          row.map((entry) => ({ text: entry.toFixed(2), weight: Math.abs(entry) / largest, isFault: entry < 0 })),
+          row.map((entry) => ({ text: entry.toFixed(2), strength: Math.abs(entry) / largest, isNegative: entry < 0 })),
         )}
       />
     </Panel>

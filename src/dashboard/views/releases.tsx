@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted, figure, percent } from '../../charts/numbers.ts';
 import type { ReleaseReport } from '../../protocol/api.ts';
 import { download } from '../api.ts';
-import { ago, counted, figure, percent } from '../format.ts';
+import { ago } from '../format.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Empty, Panel, Table } from '../parts/layout.tsx';
 import { act } from '../parts/notices.tsx';

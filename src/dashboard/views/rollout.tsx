@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { counted, percent } from '../../charts/numbers.ts';
 import type { ReleaseReport } from '../../protocol/api.ts';
-import { counted, percent, sentence } from '../format.ts';
+import { sentence } from '../format.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Panel } from '../parts/layout.tsx';
 import { act } from '../parts/notices.tsx';

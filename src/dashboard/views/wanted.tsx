@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { percent } from '../../charts/numbers.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import { usePolled } from '../api.ts';
 import type { Span } from '../charts/signal.tsx';
-import { deviceTime, percent } from '../format.ts';
+import { deviceTime } from '../format.ts';
 import { Empty, Panel, Swatch, Table } from '../parts/layout.tsx';
 import { act } from '../parts/notices.tsx';
 import type { Scope } from '../scope.ts';

@@ -1,10 +1,10 @@
-import { Markup } from './markup.ts';
+import { CHART_STYLE } from '../../charts/style.ts';
 
 const RULES = `
 :root {
   color-scheme: light dark;
   --page: #f6f4ee; --paper: #fff; --ink: #1c1b18; --muted: #69655c; --rule: #e4e0d6;
-  --accent: #0b7466; --tint: #eaf5f2; --caution: #fcefd9;
+  --good: #12917f; --bad: #e0782a; --accent: #0b7466; --tint: #eaf5f2; --caution: #fcefd9;
 }
 @media screen and (prefers-color-scheme: dark) {
   :root {
@@ -33,22 +33,21 @@ footer, .note { color: var(--muted); font-size: 13px; }
 .caveat::first-letter { text-transform: uppercase; }
 
 .card { padding: clamp(14px, 2.5vw, 26px); border: 1px solid var(--rule); border-radius: 14px; background: var(--paper); }
-.card:not(.pair) > .scroll { margin-top: 22px; }
+.card:not(.pair) > .scroller { margin-top: 22px; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 28px 40px; align-items: start; }
-.scroll {
+.scroller {
   /* A shadow at the right edge, which the paper covers once there is nothing more to scroll to. */
-  overflow-x: auto;
   background: linear-gradient(var(--paper), var(--paper)) right / 16px 100% no-repeat local,
     linear-gradient(to left, var(--rule), transparent) right / 14px 100% no-repeat;
 }
-.chart { display: block; width: 100%; max-width: 560px; }
+.chart { max-width: 560px; }
 .tiles { display: grid; grid-template-columns: repeat(4, 1fr); gap: 20px; color: var(--muted); font-size: 13px; }
 .value { color: var(--ink); font-size: clamp(28px, 4vw, 40px); font-weight: 650; line-height: 1.25; letter-spacing: -.02em; }
 .tiles > :first-child .value { color: var(--accent); }
 
 table { width: 100%; border-collapse: collapse; font-size: 14px; }
 th, td { padding: 7px 10px; text-align: right; white-space: nowrap; }
-tbody tr { border-top: 1px solid var(--rule); }
+table:not(.matrix) tbody tr { border-top: 1px solid var(--rule); }
 thead th { padding-top: 0; padding-bottom: 6px; color: var(--muted); font-size: 13px; font-weight: 400; }
 th:first-child { position: sticky; left: 0; background: var(--paper); font-weight: 400; text-align: left; }
 th > bdi, th > .class { display: flex; width: max-content; max-width: min(44vw, 520px); }
@@ -58,15 +57,7 @@ th bdi { white-space: normal; }
 .chosen, .chosen th:first-child { background: var(--tint); font-weight: 600; }
 .remark { min-width: 220px; padding-left: 24px; color: var(--muted); font-weight: 400; text-align: left; white-space: normal; }
 
-.class { display: flex; gap: 7px; align-items: center; }
-.class b { flex: none; min-width: 20px; padding: 0 2px; border: 2px solid; border-radius: 10px; font: 600 10px/16px system-ui, sans-serif; text-align: center; }
-:is(.matrix, .legend) bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.matrix { display: flex; gap: 12px; font-size: 14px; }
-.matrix ol { flex: none; max-width: min(38%, 260px); }
-.matrix svg { display: block; }
-.bars li { display: grid; grid-template-columns: 1fr auto; gap: 1px 12px; margin-bottom: 7px; font-size: 13px; }
-.bars span { color: var(--muted); }
-.bars svg { grid-column: 1 / -1; width: 100%; }
+.legend bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 summary { margin: 12px 0; color: var(--accent); font-size: 13px; cursor: pointer; }
 .legend { display: grid; grid-template-columns: 1fr 1fr; gap: 6px 16px; margin-top: 14px; font-size: 13px; cursor: default; }
 .map:has([data-key]:is(:hover, :focus)) [data-class] { opacity: .08; }
@@ -78,18 +69,16 @@ summary { margin: 12px 0; color: var(--accent); font-size: 13px; cursor: pointer
   table { font-size: 13px; }
   th, td { padding-inline: 5px; }
   .remark { white-space: nowrap; }
-  .matrix { gap: 8px; }
   .matrix bdi { display: none; }
-  .matrix .class { min-height: 1lh; }
 }
 @media print { body { background: none; } section { break-inside: avoid; } }
 `;
 
 /** Pointing at a class in the legend dims the others. That takes a selector for each class, and no script. */
-export function styleSheet(classCount: number): Markup {
+export function styleSheet(classCount: number): string {
   const pointedAt = Array.from(
     { length: classCount },
     (_, index) => `.map:has([data-key="${index}"]:is(:hover, :focus)) [data-class="${index}"]`,
   );
-  return new Markup(`${RULES}${pointedAt.join(',\n')} { opacity: 1; }\n`);
+  return `${RULES}${CHART_STYLE}${pointedAt.join(',\n')} { opacity: 1; }\n`;
 }
