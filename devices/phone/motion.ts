@@ -7,7 +7,7 @@ const TIMED_EVENTS = 8;
 /** A longer pause is a hole in the signal, and is not bridged. */
 const PAUSE_MAX_MS = 250;
 
-/** Must be called from a tap. Rejects with what to do. */
+/** Must be called from a tap. Rejects with advice for the user. */
 export async function askForMotion(): Promise<void> {
   if (!isSecureContext) throw new Error('Browsers share motion only over HTTPS. Start the gateway with --lan.');
   if (!('DeviceMotionEvent' in window)) throw new Error('This browser has no motion sensors.');
@@ -16,7 +16,10 @@ export async function askForMotion(): Promise<void> {
     throw new Error('Motion was not allowed. Close this tab, open the page again, and allow it.');
 }
 
-/** Lends `emit` samples of these channels at this rate, timed by the wall clock. Gives the way to stop. */
+/**
+ * Calls `emit` with samples of these channels at this rate, timed by the wall clock. It must copy what it keeps.
+ * Returns a function that stops it.
+ */
 export function sampleMotion(channels: PhoneChannel[], rate: number, emit: SampleSink): () => void {
   const times: number[] = [];
   let resampler: Resampler | undefined;
@@ -57,7 +60,7 @@ function isApple(): boolean {
   return /iPhone|iPad|iPod|Macintosh/.test(navigator.userAgent);
 }
 
-/** The system takes the lock away whenever the page is hidden. Gives the way to stop. */
+/** The system takes the lock away whenever the page is hidden. Returns a function that stops it. */
 export function keepScreenAwake(): () => void {
   const request = (): void => {
     if (!document.hidden) navigator.wakeLock?.request('screen').catch(() => {});

@@ -1,20 +1,20 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { join, type Memory } from './memory.ts';
 import { askForMotion } from './motion.ts';
 import { Phone } from './phone.ts';
 import { Running } from './running.tsx';
+import { join, type StoredState } from './storage.ts';
 
 export function Page(): JSX.Element {
-  const [memory, setMemory] = useState<Memory | undefined>(undefined);
+  const [stored, setStored] = useState<StoredState | undefined>(undefined);
   const [phone, setPhone] = useState<Phone | undefined>(undefined);
   const [problem, setProblem] = useState<string | undefined>(undefined);
   const [isStarting, setStarting] = useState(false);
   const fail = ({ message }: Error): void => setProblem(message);
-  useEffect(() => void join().then(setMemory, fail), []);
-  if (memory && phone) return <Running phone={phone} membership={memory.membership} />;
+  useEffect(() => void join().then(setStored, fail), []);
+  if (stored && phone) return <Running phone={phone} membership={stored.membership} />;
 
-  function start(joined: Memory): void {
+  function start(joined: StoredState): void {
     setStarting(true);
     askForMotion()
       .then(() => setPhone(new Phone(joined)))
@@ -26,10 +26,10 @@ export function Page(): JSX.Element {
       <span class="wordmark">
         <img src="icon.svg" alt="" width="22" height="22" /> Whittle
       </span>
-      <h1>{memory ? 'Teach this phone a gesture.' : problem ? 'This phone is not paired.' : 'Pairing…'}</h1>
-      {memory && (
+      <h1>{stored ? 'Teach this phone a gesture.' : problem ? 'This phone is not paired.' : 'Pairing…'}</h1>
+      {stored && (
         <p>
-          It is <b>{memory.membership.device}</b> in the task <b>{memory.membership.task}</b>. While this page is open,
+          It is <b>{stored.membership.device}</b> in the task <b>{stored.membership.task}</b>. While this page is open,
           its motion goes to your gateway and nowhere else.
         </p>
       )}
@@ -38,8 +38,8 @@ export function Page(): JSX.Element {
           {problem}
         </p>
       )}
-      {memory && (
-        <button type="button" class="start" disabled={isStarting} onClick={() => start(memory)}>
+      {stored && (
+        <button type="button" class="start" disabled={isStarting} onClick={() => start(stored)}>
           Start
         </button>
       )}

@@ -1,8 +1,8 @@
 // The phone as a device: what the page shows, and what its buttons do.
 import { phoneChannelsOf } from '../../src/protocol/pairing.ts';
 import { connectDevice, type Device } from '../js/index.ts';
-import { fromBase64, type Memory, remember, toBase64 } from './memory.ts';
 import { keepScreenAwake, sampleMotion } from './motion.ts';
+import { fromBase64, type StoredState, saveState, toBase64 } from './storage.ts';
 import { socketMaker } from './tunnel.ts';
 
 export interface PhoneState {
@@ -24,14 +24,14 @@ const KEEPALIVE_SECONDS = 10;
 export class Phone {
   readonly state: PhoneState = { link: 'connecting', trace: [], holding: null };
   readonly device: Device;
-  readonly #memory: Memory;
+  readonly #stored: StoredState;
   readonly #taught: Map<string, number>;
 
-  constructor(memory: Memory) {
-    const { signal } = memory.membership;
-    this.#memory = memory;
-    this.#taught = new Map(memory.taught);
-    this.device = connect(memory);
+  constructor(stored: StoredState) {
+    const { signal } = stored.membership;
+    this.#stored = stored;
+    this.#taught = new Map(stored.taught);
+    this.device = connect(stored);
     this.#listen();
     keepScreenAwake();
     sampleMotion(phoneChannelsOf(signal), signal.rate, (timeMs, row) => {
@@ -81,7 +81,7 @@ export class Phone {
       // An operator has renamed or deleted whichever class the model has lost.
       for (const label of known) if (!classes.includes(label) && label !== state.holding) this.#taught.delete(label);
       known = classes;
-      this.#memory.model = toBase64(bytes);
+      this.#stored.model = toBase64(bytes);
       this.#save();
     });
     device.on('connection', ({ online, error }) => {
@@ -97,11 +97,11 @@ export class Phone {
   }
 
   #save(): void {
-    remember({ ...this.#memory, taught: [...this.#taught] });
+    saveState({ ...this.#stored, taught: [...this.#taught] });
   }
 }
 
-function connect({ membership: { signal, ...identity }, model }: Memory): Device {
+function connect({ membership: { signal, ...identity }, model }: StoredState): Device {
   const options = {
     ...identity,
     url: new URL('.', location.href).href.replace(/^http/, 'ws'),

@@ -3,11 +3,11 @@ import { Fleet } from '../../simulator/fleet.ts';
 import { SOURCES, type SourceName } from '../../simulator/sources.ts';
 import { createGateway } from '../gateway/gateway.ts';
 import { featureNames } from '../library.ts';
-import { Board } from './demo/board.ts';
-import { type Cast, castHapt, castSimulated } from './demo/cast.ts';
 import { showLines } from './demo/lines.ts';
+import { runScenario } from './demo/run.ts';
+import { haptScenario, type Scenario, simulatedScenario } from './demo/scenario.ts';
 import { showScreen } from './demo/screen.ts';
-import { tellStory } from './demo/story.ts';
+import { DemoState } from './demo/state.ts';
 import { positiveNumber, wholeNumber } from './options.ts';
 import { withStop } from './stop.ts';
 
@@ -47,21 +47,21 @@ export const demoCommand: Command = new Command('demo')
 
 async function demo({ source, seconds, hapt, seed, lan }: Options): Promise<void> {
   if (hapt && process.stderr.isTTY) console.error('Reading HAPT…');
-  const cast = hapt ? await castHapt(hapt, seed) : castSimulated(source, seed);
-  const board = await withStop(seconds, (stop) => perform(cast, stop, lan));
-  if (!board.newest) throw new Error('the demo ended before a model was released. Give it 10 seconds or more');
+  const scenario = hapt ? await haptScenario(hapt, seed) : simulatedScenario(source, seed);
+  const state = await withStop(seconds, (stop) => runDemo(scenario, stop, lan));
+  if (!state.newest) throw new Error('the demo ended before a model was released. Give it 10 seconds or more');
 }
 
-async function perform(cast: Cast, stop: Promise<void>, opensLan = false): Promise<Board> {
-  const { task, signal, subjects } = cast.source;
+async function runDemo(scenario: Scenario, stop: Promise<void>, opensLan = false): Promise<DemoState> {
+  const { task, signal, subjects } = scenario.source;
   const tasks = { [task]: { signal, ...RELEASES }, gestures: { signal: PHONE_SIGNAL, ...RELEASES } };
   const lan = opensLan && { port: 0 };
   const gateway = await createGateway({ config: { mqtt: { port: 0 }, http: { port: 0 }, lan, tasks } });
   const broker = gateway.addresses.mqtt as string;
   const fleet = new Fleet({ url: broker, task, frameMs: 1000 });
-  const board = new Board(
+  const state = new DemoState(
     {
-      title: cast.title,
+      title: scenario.title,
       subjects,
       bankSize: featureNames({ ...signal, format: RELEASES.format }).length,
       broker,
@@ -70,17 +70,17 @@ async function perform(cast: Cast, stop: Promise<void>, opensLan = false): Promi
     },
     fleet,
   );
-  gateway.releases$.subscribe((release) => release.task === task && board.addRelease(release));
-  gateway.status$.subscribe((status) => status.task === task && board.setStatus(status));
-  const closeView = process.stdout.isTTY && process.env.TERM !== 'dumb' ? showScreen(board) : showLines(board);
+  gateway.releases$.subscribe((release) => release.task === task && state.addRelease(release));
+  gateway.status$.subscribe((status) => status.task === task && state.setStatus(status));
+  const closeView = process.stdout.isTTY && process.env.TERM !== 'dumb' ? showScreen(state) : showLines(state);
   const ending = new AbortController();
   try {
-    await Promise.race([stop, gateway.closed, tellStory(cast, fleet, board, ending.signal)]);
+    await Promise.race([stop, gateway.closed, runScenario(scenario, fleet, state, ending.signal)]);
   } finally {
     ending.abort();
     closeView();
     await fleet.close();
     await gateway.close();
   }
-  return board;
+  return state;
 }

@@ -8,9 +8,9 @@ import {
   describeFolding,
   describeSize,
   describeSpread,
-  featuredOf,
+  describeSweep,
+  headlineResultOf,
   mistakesOf,
-  verdictOf,
 } from '../evaluate/wording.ts';
 import { layOut } from './table.ts';
 
@@ -20,19 +20,19 @@ const MISTAKES_SHOWN = 10;
 
 export function describeEvaluation(evaluation: Evaluation): string[] {
   const { costs } = evaluation;
-  const featured = featuredOf(evaluation);
+  const headlineResult = headlineResultOf(evaluation);
   const paragraphs = [
     [
       `Data      ${describeData(evaluation)}`,
       `Tested    in ${describeFolding(evaluation)}`,
-      `Model     ${describeSize(featured)}`,
-      `Accuracy  ${percent(featured.accuracy)} (${describeSpread(featured)} by fold)`,
-      `Macro-F1  ${featured.macroF1.toFixed(3)}`,
+      `Model     ${describeSize(headlineResult)}`,
+      `Accuracy  ${percent(headlineResult.accuracy)} (${describeSpread(headlineResult)} by fold)`,
+      `Macro-F1  ${headlineResult.macroF1.toFixed(3)}`,
     ],
     layOut(classTable(evaluation)),
     layOut(confusionTable(evaluation)),
     layOut(sizeTable(evaluation)),
-    [verdictOf(evaluation)].filter(Boolean),
+    [describeSweep(evaluation)].filter(Boolean),
     costs ? layOut(costTable(costs)) : [],
   ];
   return paragraphs.filter(({ length }) => length > 0).flatMap((lines, at) => (at > 0 ? ['', ...lines] : lines));

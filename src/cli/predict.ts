@@ -7,7 +7,7 @@ import { readModelFile } from './model-file.ts';
 import { csvCell, warn, writeOutput } from './output.ts';
 import { type ReadingFlags, toReadOptions, withReadingFlags } from './reading-flags.ts';
 
-interface Verdict {
+interface Result {
   file: string;
   firstRow: number;
   lastRow: number;
@@ -26,11 +26,11 @@ export const predictCommand: Command = withReadingFlags(new Command('predict'))
     if (data.files.length > 1 && !flags.withFile) {
       warn(`rows count from 1 in each of ${data.files.length} recordings. --with-file tells them apart`);
     }
-    const verdicts = model.signal ? classifyWindows(model, data) : classifyRows(model, data);
-    await writeOutput(toCsv(verdicts, flags.withFile ?? false, Boolean(model.rejection?.reject)));
+    const results = model.signal ? classifyWindows(model, data) : classifyRows(model, data);
+    await writeOutput(toCsv(results, flags.withFile ?? false, Boolean(model.rejection?.reject)));
   });
 
-async function* classifyRows(model: Model, data: Recordings): AsyncGenerator<Verdict[]> {
+async function* classifyRows(model: Model, data: Recordings): AsyncGenerator<Result[]> {
   const compact = decodeModel(model.bytes);
   for await (const rows of data.rows()) {
     yield rows.map(({ file, number, values }) => ({
@@ -43,7 +43,7 @@ async function* classifyRows(model: Model, data: Recordings): AsyncGenerator<Ver
   }
 }
 
-async function* classifyWindows(model: Model, data: Recordings): AsyncGenerator<Verdict[]> {
+async function* classifyWindows(model: Model, data: Recordings): AsyncGenerator<Result[]> {
   for await (const windows of data.windows()) {
     yield windows.map(({ file, firstRow, lastRow, channels }) => ({
       file,
@@ -56,23 +56,23 @@ async function* classifyWindows(model: Model, data: Recordings): AsyncGenerator<
 }
 
 async function* toCsv(
-  batches: AsyncIterable<Verdict[]>,
+  batches: AsyncIterable<Result[]>,
   withFile: boolean,
   withAnomaly: boolean,
 ): AsyncGenerator<string> {
   const cell = (text: string): string => csvCell(process.stdout.isTTY ? printable(text) : text);
   let text = `first_row,last_row,label,confidence${withAnomaly ? ',anomaly' : ''}${withFile ? ',file' : ''}\n`;
-  let firstIncomplete: Verdict | undefined;
+  let firstIncomplete: Result | undefined;
   let incompleteCount = 0;
-  for await (const verdicts of batches) {
-    for (const verdict of verdicts) {
-      const { file, firstRow, lastRow, prediction, hasMissing } = verdict;
+  for await (const results of batches) {
+    for (const result of results) {
+      const { file, firstRow, lastRow, prediction, hasMissing } = result;
       text += `${firstRow},${lastRow},${cell(prediction.label)},${prediction.confidence.toFixed(3)}`;
       if (withAnomaly) text += `,${prediction.anomaly?.toFixed(3)}`;
       text += withFile ? `,${cell(file)}\n` : '\n';
-      if (hasMissing && incompleteCount++ === 0) firstIncomplete = verdict;
+      if (hasMissing && incompleteCount++ === 0) firstIncomplete = result;
     }
-    if (verdicts.length === 0) continue;
+    if (results.length === 0) continue;
     yield text;
     text = '';
   }

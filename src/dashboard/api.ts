@@ -12,7 +12,7 @@ const TIMEOUT_MS = 30_000;
 /** Fired after anything that changes the gateway, so that every view asks again at once. */
 const ACTED = 'whittle-acted';
 
-/** Rejects with the gateway's own words. */
+/** Rejects with the gateway's error message. */
 async function request(path: string, body?: object): Promise<Response> {
   const response = await fetch(`api${path}`, {
     headers: { authorization: `Bearer ${currentToken()}` },
@@ -41,7 +41,7 @@ export async function download(path: string, name: string): Promise<void> {
   setTimeout(() => URL.revokeObjectURL(href), TIMEOUT_MS);
 }
 
-/** Runs `ask` now, and again whenever it has rested or the operator has acted, while the page is in view. Gives the way to stop. */
+/** Runs `ask` now, and again after each pause or operator action, while the page is visible. Returns a function that stops it. */
 export function repeat(ask: (isCurrent: () => boolean) => Promise<void>, restMs: number): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let round = 0;

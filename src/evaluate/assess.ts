@@ -14,13 +14,13 @@ import { nearestClass } from '../model/model.ts';
 import { type Chart, chartOf } from './chart.ts';
 import { type Scores, scoresOf } from './scores.ts';
 
-interface Examinee {
+interface AssessmentInput {
   learner: LearnerSnapshot;
   heldOut: Example[];
   space: FeatureSpace;
 }
 
-export interface AssessmentJob extends Examinee {
+export interface AssessmentJob extends AssessmentInput {
   release: Uint8Array | null;
 }
 
@@ -32,19 +32,19 @@ export interface Assessment {
   chart: Chart | null;
 }
 
-export type SizeJob = Examinee & Order;
+export type SizeJob = AssessmentInput & Order;
 
 export type SizeFinding = { features: number; bytes: number; score: number; validated: boolean } | { problem: string };
 
 /** Warping costs milliseconds an example. */
-const EXAM_MAX = { sparse: 4000, mixture: 600 };
+const VALIDATION_EXAMPLES_MAX = { sparse: 4000, mixture: 600 };
 
 export function assess(job: AssessmentJob): Assessment {
-  const { exam, validated } = examOf(job.learner, job.learner.reservoir.classes, job.heldOut);
+  const { sample, validated } = sampleValidationSet(job.learner, job.learner.reservoir.classes, job.heldOut);
   const learner = restoreLearner(job.learner, { fitting: 'outside' });
   return {
-    full: sit(exam, (values) => learner.predict(values).label),
-    released: job.release && scoreModel(decodeModel(job.release), job.space, exam),
+    full: scoreOn(sample, (values) => learner.predict(values).label),
+    released: job.release && scoreModel(decodeModel(job.release), job.space, sample),
     validated,
     chart: job.learner.kind === 'sparse' ? chartOf(job.learner) : null,
   };
@@ -53,10 +53,10 @@ export function assess(job: AssessmentJob): Assessment {
 /** What a release under another budget would score. Nothing is released. */
 export function trySize(job: SizeJob, cache?: DistanceCache): SizeFinding {
   const builder = new CandidateBuilder({ ...job, cache });
-  const { exam, validated } = examOf(job.learner, builder.classes, builder.heldOut);
+  const { sample, validated } = sampleValidationSet(job.learner, builder.classes, builder.heldOut);
   try {
     const { model } = builder.compactorFor(job.budget).select();
-    const { meanRecall } = scoreModel(model, job.space, exam) as Scores;
+    const { meanRecall } = scoreModel(model, job.space, sample) as Scores;
     return { features: featureCountOf(model.inputs), bytes: encodeModel(model).length, score: meanRecall, validated };
   } catch (error) {
     if (error instanceof CompactionError) return { problem: error.message };
@@ -65,21 +65,21 @@ export function trySize(job: SizeJob, cache?: DistanceCache): SizeFinding {
 }
 
 /** An even sample of the gate's validation set. */
-function examOf(
+function sampleValidationSet(
   { kind }: LearnerSnapshot,
   classes: readonly ClassSample[],
   heldOut: readonly Example[],
-): { exam: Example[]; validated: boolean } {
+): { sample: Example[]; validated: boolean } {
   const { examples, unvalidated } = validationSetOf(classes, heldOut);
-  const share = Math.ceil(EXAM_MAX[kind === 'sparse' ? 'sparse' : 'mixture'] / classes.length);
-  return { exam: examples.flatMap((members) => spaced(members, share)), validated: unvalidated.length === 0 };
+  const share = Math.ceil(VALIDATION_EXAMPLES_MAX[kind === 'sparse' ? 'sparse' : 'mixture'] / classes.length);
+  return { sample: examples.flatMap((members) => spaced(members, share)), validated: unvalidated.length === 0 };
 }
 
-function scoreModel(model: CompactModel, space: FeatureSpace, exam: Example[]): Scores | null {
+function scoreModel(model: CompactModel, space: FeatureSpace, sample: Example[]): Scores | null {
   const features = locateFeatures(model, space);
   if (!features) return null;
-  return sit(
-    exam,
+  return scoreOn(
+    sample,
     (values) =>
       model.classes[
         nearestClass(
@@ -90,9 +90,9 @@ function scoreModel(model: CompactModel, space: FeatureSpace, exam: Example[]): 
   );
 }
 
-function sit(exam: Example[], answer: (values: Float32Array) => string): Scores {
+function scoreOn(sample: Example[], predict: (values: Float32Array) => string): Scores {
   return scoresOf(
-    exam.map(({ label }) => label),
-    exam.map(({ values }) => answer(values)),
+    sample.map(({ label }) => label),
+    sample.map(({ values }) => predict(values)),
   );
 }

@@ -3,7 +3,7 @@ import type { Budget } from '../compact/budget.ts';
 import type { CandidateBuilder } from '../compact/candidates.ts';
 import { type Costs, type Resource, resourcesOf, spendingOf, totalPrice } from '../compact/costs.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
-import { fitModel, type Recipe } from './cross-validate.ts';
+import { fitModel, type TrainingOptions } from './cross-validate.ts';
 
 export type SweepPoint = Pick<Budget, 'features' | 'maxBytes'>;
 
@@ -37,15 +37,20 @@ export function budgetAt({ channels, costs, maxCost, format }: Budget, size: Swe
 }
 
 /** The budget's size at any cost, without each sensor or family, and under limits below what the learner would spend. */
-export function costBudgets(budget: Budget, prices: Costs, builder: CandidateBuilder, recipe: Recipe): CostBudgets {
+export function costBudgets(
+  budget: Budget,
+  prices: Costs,
+  builder: CandidateBuilder,
+  training: TrainingOptions,
+): CostBudgets {
   const unlimited = { ...budget, maxCost: undefined };
-  const fitted = fitModel(builder, unlimited, recipe);
+  const fitted = fitModel(builder, unlimited, training);
   const spending = 'problem' in fitted ? 0 : spendingOf(fitted.model.inputs, prices).total;
   return {
     unlimited,
     // To switch one thing off, it alone has a price, and nothing may be spent.
     without: new Map(Object.keys(prices).map((name) => [name, { ...budget, costs: { [name]: 1 }, maxCost: 0 }])),
-    levels: costLevels(recipe.space, prices, spending).map((maxCost) => ({ ...budget, maxCost })),
+    levels: costLevels(training.space, prices, spending).map((maxCost) => ({ ...budget, maxCost })),
   };
 }
 

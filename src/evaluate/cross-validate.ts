@@ -10,7 +10,7 @@ import { type Scores, scoresOf } from './scores.ts';
 import type { Split } from './splits.ts';
 
 /** How models are made. */
-export interface Recipe {
+export interface TrainingOptions {
   space: FeatureSpace;
   settings: LearnerSettings;
   seed: number;
@@ -25,7 +25,7 @@ export interface Fitted {
 }
 
 /** Why a budget has no model. */
-export interface Misfit {
+export interface Infeasible {
   problem: string;
 }
 
@@ -37,46 +37,46 @@ export interface Validation {
 
 /**
  * Scores each budget on each split. Scaling, selection and quantising see only a split's training part. A budget
- * that fails in any fold is a misfit. `onProgress` hears how many models are done.
+ * that fails in any fold is infeasible. `onProgress` is told how many models are done.
  */
 export function crossValidate(
   splits: readonly Split[],
   budgets: readonly Budget[],
-  recipe: Recipe,
+  training: TrainingOptions,
   onProgress?: (modelCount: number) => void,
-): (Validation | Misfit)[] {
-  const tallies = budgets.map(() => ({
+): (Validation | Infeasible)[] {
+  const results = budgets.map(() => ({
     folds: [] as Validation['folds'],
     predictions: [] as string[][],
-    misfit: undefined as Misfit | undefined,
+    infeasible: undefined as Infeasible | undefined,
   }));
   let modelCount = 0;
   for (const { train, test } of splits) {
-    const builder = learnAll(train, recipe);
-    for (const [at, tally] of tallies.entries()) {
-      const fitted = tally.misfit ?? fitModel(builder, budgets[at], recipe);
-      if ('problem' in fitted) tally.misfit = fitted;
+    const builder = learnAll(train, training);
+    for (const [at, result] of results.entries()) {
+      const fitted = result.infeasible ?? fitModel(builder, budgets[at], training);
+      if ('problem' in fitted) result.infeasible = fitted;
       else {
         const predicted = test.map((example) => classify(fitted.model, featuresOf(fitted, example)).label);
-        tally.predictions.push(predicted);
-        tally.folds.push({ ...fitted, accuracy: scoresOf(labelsOf(test), predicted).accuracy });
+        result.predictions.push(predicted);
+        result.folds.push({ ...fitted, accuracy: scoresOf(labelsOf(test), predicted).accuracy });
       }
       onProgress?.(++modelCount);
     }
   }
   const truth = splits.flatMap(({ test }) => labelsOf(test));
-  return tallies.map(
-    ({ folds, predictions, misfit }) => misfit ?? { scores: scoresOf(truth, predictions.flat()), folds },
+  return results.map(
+    ({ folds, predictions, infeasible }) => infeasible ?? { scores: scoresOf(truth, predictions.flat()), folds },
   );
 }
 
-export function learnAll(examples: readonly Example[], { space, settings, seed }: Recipe): CandidateBuilder {
+export function learnAll(examples: readonly Example[], { space, settings, seed }: TrainingOptions): CandidateBuilder {
   const learner = createLearner({ ...settings, features: space.names, seed, fitting: 'outside' });
   for (const { values, label, ...origin } of examples) learner.learn(values, label, origin);
   return builderFor(learner, { space, seed });
 }
 
-export function fitModel(builder: CandidateBuilder, budget: Budget, { space }: Recipe): Fitted | Misfit {
+export function fitModel(builder: CandidateBuilder, budget: Budget, { space }: TrainingOptions): Fitted | Infeasible {
   try {
     const bytes = encodeModel(builder.compactorFor(budget).select().model);
     const model = decodeModel(bytes);

@@ -2,40 +2,47 @@ import { type Budget, DEFAULT_FEATURES } from '../compact/budget.ts';
 import { type Costs, resourcesOf, spendingOf } from '../compact/costs.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import { budgetAt, costBudgets, defaultSweep, explicit, keyOf, type SweepPoint } from './budgets.ts';
-import { crossValidate, fitModel, learnAll, type Misfit, type Recipe, type Validation } from './cross-validate.ts';
+import {
+  crossValidate,
+  fitModel,
+  type Infeasible,
+  learnAll,
+  type TrainingOptions,
+  type Validation,
+} from './cross-validate.ts';
 import { type Evaluation, isMeasured, type Measured, type Result, TOLERANCE } from './evaluation.ts';
-import { portraitOf } from './portrait.ts';
+import { summariseModel } from './model-summary.ts';
 import type { Sample } from './sample.ts';
 import { classScoresOf } from './scores.ts';
 import { EvaluationError, type Folding, groupsOf, recorded, splitExamples } from './splits.ts';
 
-export interface Study extends Recipe, Folding {
+export interface EvaluationOptions extends TrainingOptions, Folding {
   budget: Budget;
-  /** By default a ladder of feature counts. */
+  /** By default a rising series of feature counts. */
   sweep?: SweepPoint[];
-  /** Hears how much is done, from 0 to 1. */
+  /** Is told how much is done, from 0 to 1. */
   onProgress?: (share: number) => void;
 }
 
 /** Cross-validates a budget beside the full model, other sizes and other costs. Throws an `EvaluationError`. */
-export function evaluate({ examples: withCopies, seen }: Sample, study: Study): Evaluation {
+export function evaluate({ examples: withCopies, seen }: Sample, options: EvaluationOptions): Evaluation {
   const examples = recorded(withCopies);
-  const { space, folds, by, seed } = study;
-  const { splits, warnings } = splitExamples(withCopies, study);
+  const { space, folds, by, seed } = options;
+  const { splits, warnings } = splitExamples(withCopies, options);
   if (seen > examples.length) {
     warnings.unshift(`only a random ${examples.length} of ${seen} examples were used, which is as many as are held`);
   }
 
-  const builder = learnAll(withCopies, study);
+  const builder = learnAll(withCopies, options);
   // A mixture compares whole parts, so a number of features is no natural size for it.
-  const isSparse = (study.settings.kind ?? 'sparse') === 'sparse';
-  const full = { features: space.names.length, format: study.budget.format };
-  const chosen = explicit(study.budget, isSparse ? DEFAULT_FEATURES : full.features);
-  const sweep = (study.sweep ?? (isSparse ? defaultSweep(space.names.length) : [])).map((size) =>
+  const isSparse = (options.settings.kind ?? 'sparse') === 'sparse';
+  const full = { features: space.names.length, format: options.budget.format };
+  const chosen = explicit(options.budget, isSparse ? DEFAULT_FEATURES : full.features);
+  const sweep = (options.sweep ?? (isSparse ? defaultSweep(space.names.length) : [])).map((size) =>
     budgetAt(chosen, size),
   );
   const prices = chosen.costs;
-  const costs = prices && costBudgets(chosen, prices, builder, study);
+  const costs = prices && costBudgets(chosen, prices, builder, options);
 
   const wanted = [
     chosen,
@@ -44,15 +51,16 @@ export function evaluate({ examples: withCopies, seen }: Sample, study: Study): 
     ...(costs ? [costs.unlimited, ...costs.without.values(), ...costs.levels] : []),
   ];
   const budgets = [...new Map(wanted.map((budget) => [keyOf(budget), budget])).values()];
-  const validations = crossValidate(splits, budgets, study, (modelCount) =>
-    study.onProgress?.(modelCount / (folds * budgets.length + 1)),
+  const validations = crossValidate(splits, budgets, options, (modelCount) =>
+    options.onProgress?.(modelCount / (folds * budgets.length + 1)),
   );
-  const validationOf = (budget: Budget): Validation | Misfit => validations[budgets.map(keyOf).indexOf(keyOf(budget))];
+  const validationOf = (budget: Budget): Validation | Infeasible =>
+    validations[budgets.map(keyOf).indexOf(keyOf(budget))];
   const resultOf = (budget: Budget): Result => summarise(budget, validationOf(budget), space, prices);
 
   const reference = required(resultOf(full));
-  const featured = isMeasured(resultOf(chosen)) ? chosen : full;
-  const { scores } = required(validationOf(featured));
+  const headlineResult = isMeasured(resultOf(chosen)) ? chosen : full;
+  const { scores } = required(validationOf(headlineResult));
   const unit = space.bank ? 'windows' : 'rows';
   return {
     ...scores,
@@ -71,7 +79,7 @@ export function evaluate({ examples: withCopies, seen }: Sample, study: Study): 
           levels: costs.levels.map(resultOf),
         }
       : null,
-    model: portraitOf(required(fitModel(builder, featured, study)), examples),
+    model: summariseModel(required(fitModel(builder, headlineResult, options)), examples),
     warnings,
   };
 }
@@ -83,7 +91,7 @@ export function smallestNear(full: Measured, results: readonly Result[]): Measur
   return near.sort((a, b) => a.bytes - b.bytes)[0] ?? null;
 }
 
-function summarise(budget: Budget, validation: Validation | Misfit, space: FeatureSpace, prices?: Costs): Result {
+function summarise(budget: Budget, validation: Validation | Infeasible, space: FeatureSpace, prices?: Costs): Result {
   if ('problem' in validation) return { budget, ...validation };
   const { scores, folds } = validation;
   const spent = (costs: Costs) => folds.map(({ model }) => spendingOf(model.inputs, costs));
@@ -105,7 +113,7 @@ function summarise(budget: Budget, validation: Validation | Misfit, space: Featu
   };
 }
 
-function required<T extends object>(outcome: T): Exclude<T, Misfit> {
+function required<T extends object>(outcome: T): Exclude<T, Infeasible> {
   if ('problem' in outcome) throw new EvaluationError(`${outcome.problem}. Check the columns of the data`);
-  return outcome as Exclude<T, Misfit>;
+  return outcome as Exclude<T, Infeasible>;
 }

@@ -1,8 +1,8 @@
 // The result of an evaluation. It is plain data, and `whittle evaluate --json` writes it as it is.
 import type { Budget } from '../compact/budget.ts';
 import type { Costs } from '../compact/costs.ts';
-import type { Misfit } from './cross-validate.ts';
-import type { Portrait } from './portrait.ts';
+import type { Infeasible } from './cross-validate.ts';
+import type { ModelSummary } from './model-summary.ts';
 import type { ClassScore, Scores } from './scores.ts';
 import type { Folding } from './splits.ts';
 
@@ -18,13 +18,13 @@ export interface Evaluation extends Scores {
   sweep: Result[];
   /** Of `chosen` and `sweep`, the one with the fewest bytes whose accuracy is within `TOLERANCE` of `full`. */
   smallest: Measured | null;
-  costs: CostStudy | null;
+  costs: CostSweep | null;
   /** The model that all examples give, under the budget that the scores at the top are of. */
-  model: Portrait;
+  model: ModelSummary;
   warnings: string[];
 }
 
-export type Result = Measured | (Misfit & { budget: Budget });
+export type Result = Measured | (Infeasible & { budget: Budget });
 
 /** Where the folds' models differ in features, bytes or cost, this has the highest. */
 export interface Measured {
@@ -46,7 +46,7 @@ export interface Usage {
 }
 
 /** All at the chosen size. */
-export interface CostStudy {
+export interface CostSweep {
   prices: Costs;
   unlimited: Result;
   /** With one sensor or family switched off at a time. */

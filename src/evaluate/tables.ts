@@ -2,7 +2,7 @@
 
 import { figure, percent } from '../charts/numbers.ts';
 import { keyOf } from './budgets.ts';
-import { type CostStudy, type Evaluation, isMeasured, type Measured, type Result } from './evaluation.ts';
+import { type CostSweep, type Evaluation, isMeasured, type Measured, type Result } from './evaluation.ts';
 import { describeBudget, describeOff, describeSpread, points } from './wording.ts';
 
 export interface Table {
@@ -49,7 +49,7 @@ export function sizesOf({ chosen, sweep }: Evaluation): Result[] {
   return [...distinct.values()].sort((a, b) => bytesOf(a) - bytesOf(b));
 }
 
-export function costTable({ unlimited, without, levels }: CostStudy): Table {
+export function costTable({ unlimited, without, levels }: CostSweep): Table {
   const figuresOf = (result: Measured): string[] => [
     figure(result.spending?.cost ?? 0),
     figure(result.features),

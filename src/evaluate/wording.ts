@@ -21,7 +21,7 @@ export function describeSpread(result: Measured): string {
 }
 
 /** The result that the scores at the top of an evaluation are of. */
-export function featuredOf({ chosen, full }: Evaluation): Measured {
+export function headlineResultOf({ chosen, full }: Evaluation): Measured {
   return isMeasured(chosen) ? chosen : full;
 }
 
@@ -48,8 +48,8 @@ export function describeFolding({ folding: { folds, by }, data }: Evaluation): s
   return `${folds} stratified folds of ${by === 'run' ? 'consecutive' : 'shuffled'} ${data.unit}${purged}`;
 }
 
-/** What the sweep comes to. Empty when there was none. */
-export function verdictOf({ smallest, full, sweep }: Evaluation): string {
+/** The result of the sweep in one sentence. Empty when there was none. */
+export function describeSweep({ smallest, full, sweep }: Evaluation): string {
   if (sweep.length === 0) return '';
   const reference = `within 1 point of the full model's ${percent(full.accuracy)}`;
   if (!smallest) return `No budget that was tried comes ${reference}.`;

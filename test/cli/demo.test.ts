@@ -4,7 +4,7 @@ import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { Fleet } from '../../simulator/fleet.ts';
 import { SOURCES, simulateSegments } from '../../simulator/sources.ts';
-import { Board } from '../../src/cli/demo/board.ts';
+import { DemoState } from '../../src/cli/demo/state.ts';
 import { render } from '../../src/cli/demo/view.ts';
 import { thresholdModel } from '../device/support.ts';
 import { start } from '../simulator/running.ts';
@@ -40,9 +40,9 @@ test('a folder without HAPT is named', async () => {
   });
 });
 
-function boardWithRelease(): Board {
+function stateWithRelease(): DemoState {
   const fleet = new Fleet({ task: 't' });
-  const board = new Board(
+  const state = new DemoState(
     {
       title: 'simulated body motion',
       subjects: 'wearers',
@@ -54,27 +54,27 @@ function boardWithRelease(): Board {
     fleet,
   );
   const [segment] = simulateSegments(SOURCES.body, { seed: 1, subjects: 1, rounds: 1 });
-  board.expectStrangers(['low', 'high', '階段を下りる'].map((label) => ({ ...segment, subject: 'stranger', label })));
-  board.addRelease({ bytes: thresholdModel('a.mean'), reason: 'first model' });
+  state.setTestSegments(['low', 'high', '階段を下りる'].map((label) => ({ ...segment, subject: 'unseen', label })));
+  state.addRelease({ bytes: thresholdModel('a.mean'), reason: 'first model' });
   for (const label of ['low', 'low', 'low', 'high']) {
-    fleet.emit('prediction', { subject: 'stranger', truth: 'low', label, release: 1 });
+    fleet.emit('prediction', { subject: 'unseen', truth: 'low', label, release: 1 });
   }
-  fleet.emit('prediction', { subject: 'teacher', truth: 'low', label: 'low', release: 1 });
-  return board;
+  fleet.emit('prediction', { subject: 'training', truth: 'low', label: 'low', release: 1 });
+  return state;
 }
 
 test('the view counts unseen wearers alone, and shows what has not been taught', () => {
-  const picture = stripVTControlCharacters(render(boardWithRelease(), { columns: 80, rows: 23 }).join('\n'));
+  const picture = stripVTControlCharacters(render(stateWithRelease(), { columns: 80, rows: 23 }).join('\n'));
   expect(picture).toMatch(/75\.0% on unseen wearers +release 1 +1 of 236 features, \d+ bytes/);
   expect(picture).toMatch(/a\.mean 100% ━+/);
   expect(picture).toContain('not taught yet');
 });
 
 test('the view stays inside a terminal of any size', () => {
-  const board = boardWithRelease();
+  const state = stateWithRelease();
   for (const columns of [24, 40, 75, 76, 80, 200]) {
     for (const rows of [1, 9, 23, 60]) {
-      const lines = render(board, { columns, rows });
+      const lines = render(state, { columns, rows });
       expect(lines.length).toBeLessThanOrEqual(rows);
       expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThanOrEqual(columns);
     }

@@ -1,4 +1,4 @@
-import type { Board } from './board.ts';
+import type { DemoState } from './state.ts';
 import { render } from './view.ts';
 
 const REDRAW_MS = 125;
@@ -9,15 +9,15 @@ const HOME = '\x1b[H';
 const CLEAR_LINE = '\x1b[2K';
 const CLEAR_BELOW = '\x1b[J';
 
-/** The view for a terminal, redrawn in place. Gives the function that ends it and leaves the last picture behind. */
-export function showScreen(board: Board): () => void {
+/** The view for a terminal, redrawn in place. Gives the function that ends it and leaves the last screen behind. */
+export function showScreen(state: DemoState): () => void {
   const { stdout } = process;
   // A terminal that does not know its size says 0.
-  const picture = (): string[] => render(board, { columns: stdout.columns || 80, rows: (stdout.rows || 24) - 1 });
+  const screen = (): string[] => render(state, { columns: stdout.columns || 80, rows: (stdout.rows || 24) - 1 });
   const draw = (): void => {
     if (stdout.writableNeedDrain) return;
     stdout.write(
-      `${HOME}${picture()
+      `${HOME}${screen()
         .map((line) => `${CLEAR_LINE}${line}\n`)
         .join('')}${CLEAR_BELOW}`,
     );
@@ -33,6 +33,6 @@ export function showScreen(board: Board): () => void {
     clearInterval(timer);
     process.off('exit', leave);
     leave();
-    stdout.write(`${picture().join('\n')}\n`);
+    stdout.write(`${screen().join('\n')}\n`);
   };
 }

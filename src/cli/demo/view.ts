@@ -1,8 +1,8 @@
-// The demo's picture, as a function of the board and the terminal's size.
+// The demo's screen, as a function of the state and the terminal's size.
 import colours from 'picocolors';
 import { figure, percent } from '../../charts/numbers.ts';
 import { bar, cell, clip, sideBySide, widest } from '../text.ts';
-import { type Board, MEASURED_WINDOWS, type Standing, shareOf } from './board.ts';
+import { type DemoState, MEASURED_WINDOWS, type ScoredRelease, shareOf } from './state.ts';
 
 export interface Size {
   columns: number;
@@ -18,23 +18,23 @@ const GUTTER = 4;
 const FRESH_SECONDS = 2;
 const NOTE_SECONDS = 8;
 
-export function render(board: Board, size: Size): string[] {
+export function render(state: DemoState, size: Size): string[] {
   const columns = Math.min(size.columns, COLUMNS_MAX);
-  const top = [...header(board, columns), ''];
-  const bottom = ['', ...devices(board, columns), footer(board, columns)];
+  const top = [...header(state, columns), ''];
+  const bottom = ['', ...devices(state, columns), footer(state, columns)];
   const rows = size.rows - top.length - bottom.length;
-  const { newest } = board;
-  const middle = newest ? panes(board, newest, { columns, rows }) : [clip('Learning from the first labels…', columns)];
+  const { newest } = state;
+  const middle = newest ? panes(state, newest, { columns, rows }) : [clip('Learning from the first labels…', columns)];
   return [...top, ...middle.slice(0, Math.max(0, rows)), ...bottom].slice(0, size.rows);
 }
 
-function header({ setting, seconds, status }: Board, columns: number): string[] {
+function header({ info, seconds, status }: DemoState, columns: number): string[] {
   const clock = `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`;
   const traffic = `${figure(status?.accepted ?? 0)} frames in · ${figure(status?.learned ?? 0)} windows learned`;
   return [
-    `${bold('Whittle')} ${cell(`learning live from ${setting.title}`, columns - 9 - clock.length)} ${dim(clock)}`,
-    dim(clip(`${setting.broker} · ${traffic}`, columns)),
-    ...linkLines(setting.dashboard, columns),
+    `${bold('Whittle')} ${cell(`learning live from ${info.title}`, columns - 9 - clock.length)} ${dim(clock)}`,
+    dim(clip(`${info.broker} · ${traffic}`, columns)),
+    ...linkLines(info.dashboard, columns),
   ];
 }
 
@@ -44,20 +44,20 @@ function linkLines(link: string, columns: number): string[] {
   return headed.length <= columns ? [headed] : (link.match(new RegExp(`.{1,${Math.max(1, columns)}}`, 'g')) ?? []);
 }
 
-function panes(board: Board, newest: Standing, { columns, rows }: Size): string[] {
+function panes(state: DemoState, newest: ScoredRelease, { columns, rows }: Size): string[] {
   if (columns >= TWO_PANES_COLUMNS_MIN) {
     const width = Math.floor((columns - GUTTER) / 2);
-    const scores = [...accuracy(board, newest, width), ''];
-    const left = [...scores, ...history(board, { columns: width, rows: rows - scores.length })];
-    return sideBySide(left, features(board, newest, { columns: width, rows }), width + GUTTER);
+    const scores = [...accuracy(state, newest, width), ''];
+    const left = [...scores, ...history(state, { columns: width, rows: rows - scores.length })];
+    return sideBySide(left, features(state, newest, { columns: width, rows }), width + GUTTER);
   }
-  const scores = [...accuracy(board, newest, columns), ''];
-  const past = [...history(board, { columns, rows: Math.max(2, Math.floor((rows - scores.length) / 3)) }), ''];
-  return [...scores, ...past, ...features(board, newest, { columns, rows: rows - scores.length - past.length })];
+  const scores = [...accuracy(state, newest, columns), ''];
+  const past = [...history(state, { columns, rows: Math.max(2, Math.floor((rows - scores.length) / 3)) }), ''];
+  return [...scores, ...past, ...features(state, newest, { columns, rows: rows - scores.length - past.length })];
 }
 
 /** A release that has only just arrived has too few windows to show, so the one before it stands in. */
-function accuracy({ classes, releases, setting }: Board, newest: Standing, columns: number): string[] {
+function accuracy({ classes, releases, info }: DemoState, newest: ScoredRelease, columns: number): string[] {
   const shown = releases.findLast(({ total }) => total.windows >= MEASURED_WINDOWS / 4) ?? newest;
   const { model, total, byClass } = shown;
   const figure = total.windows > 0 ? percent(shareOf(total)) : '…';
@@ -69,10 +69,10 @@ function accuracy({ classes, releases, setting }: Board, newest: Standing, colum
     if (!score) return name;
     return `${name} ${percent(shareOf(score), 0).padStart(4)} ${green(bar(shareOf(score), columns - nameWidth - 6))}`;
   });
-  return [title(`${figure} on unseen ${setting.subjects}`, `release ${model.release.number}`, columns), ...rows];
+  return [title(`${figure} on unseen ${info.subjects}`, `release ${model.release.number}`, columns), ...rows];
 }
 
-function history({ releases, seconds }: Board, { columns, rows }: Size): string[] {
+function history({ releases, seconds }: DemoState, { columns, rows }: Size): string[] {
   const lines = releases.toReversed().map(({ model, total, atSeconds }) => {
     const facts = [
       `#${model.release.number}`.padEnd(3),
@@ -89,8 +89,8 @@ function history({ releases, seconds }: Board, { columns, rows }: Size): string[
 }
 
 function features(
-  { releases, seconds, setting }: Board,
-  { model, atSeconds }: Standing,
+  { releases, seconds, info }: DemoState,
+  { model, atSeconds }: ScoredRelease,
   { columns, rows }: Size,
 ): string[] {
   const before = seconds - atSeconds < FRESH_SECONDS ? releases.at(-2)?.model.features : undefined;
@@ -103,16 +103,16 @@ function features(
   });
   const room = Math.max(0, rows - 2);
   const shown = lines.length < rows ? lines : [...lines.slice(0, room), dim(`and ${lines.length - room} more`)];
-  const heading = `${ranked.length} of ${setting.bankSize} features, ${model.bytes.length} bytes`;
+  const heading = `${ranked.length} of ${info.bankSize} features, ${model.bytes.length} bytes`;
   return [title(heading, 'relevance', columns), ...shown];
 }
 
 /** Each device as the number of the release that it runs. */
-function devices(board: Board, columns: number): string[] {
-  const newest = board.newest?.model.release.number;
-  const all = board.devices;
-  const row = (name: string, stranger: boolean): string => {
-    const own = all.filter((device) => device.stranger === stranger);
+function devices(state: DemoState, columns: number): string[] {
+  const newest = state.newest?.model.release.number;
+  const all = state.devices;
+  const row = (name: string, isUnseen: boolean): string => {
+    const own = all.filter((device) => device.isUnseen === isUnseen);
     const marks = own.map(({ release }) => String(release ?? '·'));
     const shown = marks.slice(0, Math.floor((columns - 9) / (String(newest ?? '·').length + 1)));
     const coloured = shown.map((mark) => (mark === String(newest) ? green(mark) : dim(mark)));
@@ -123,11 +123,9 @@ function devices(board: Board, columns: number): string[] {
   return [title(reach, '', columns), row('teaching', false), row('unseen', true)];
 }
 
-function footer({ latestNote, seconds, setting }: Board, columns: number): string {
+function footer({ latestNote, seconds, info }: DemoState, columns: number): string {
   if (latestNote && seconds - latestNote.atSeconds < NOTE_SECONDS) return yellow(clip(`▸ ${latestNote.text}`, columns));
-  return dim(
-    clip(`Ctrl-C ends the demo. Unseen ${setting.subjects} send nothing: their devices only predict.`, columns),
-  );
+  return dim(clip(`Ctrl-C ends the demo. Unseen ${info.subjects} send nothing: their devices only predict.`, columns));
 }
 
 function title(text: string, aside: string, columns: number): string {

@@ -8,7 +8,7 @@ const LEAD_MESSAGES_MAX = 800;
 const PATIENCE_MS = 30_000;
 const POLL_MS = 10;
 
-/** How far a task's counters have risen since this was made. Every wait fails when the gateway stands still. */
+/** How far a task's counters have risen since this was made. Every wait fails when the gateway makes no progress. */
 export class Progress {
   readonly #remote: RemoteTask;
   readonly #start: StatusMessage;

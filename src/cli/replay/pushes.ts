@@ -24,7 +24,7 @@ interface Clock {
 interface Run {
   resampler: Resampler;
   /** The rows that a sample still to come may be nearest to. */
-  trail: Row[];
+  recentRows: Row[];
   /** By channel: slow readings that no sample has carried yet. */
   readings: Map<number, number>;
 }
@@ -56,22 +56,22 @@ export async function* samplesOf(batches: AsyncIterable<Row[]>, spec: SignalSpec
     const pushes: Push[] = [];
     for (const row of rows) {
       const group = clockOf(groups, row.group);
-      const before = group.run?.trail.at(-1);
+      const before = group.run?.recentRows.at(-1);
       if (!group.run || !before || before.file !== file || Math.abs(row.timeMs - before.timeMs) > gapMs) {
         const resampler = createResampler(1000 / periodMs, spec.rate, spec.channels.length);
-        group.run = { resampler, trail: [row], readings: new Map() };
+        group.run = { resampler, recentRows: [row], readings: new Map() };
         group.offsetMs = Math.max(0, group.lastMs + gapMinMs - row.timeMs);
-      } else if (row.timeMs > before.timeMs) group.run.trail.push(row);
+      } else if (row.timeMs > before.timeMs) group.run.recentRows.push(row);
 
-      const { resampler, trail, readings } = group.run;
+      const { resampler, recentRows, readings } = group.run;
       for (const channel of slow) if (!Number.isNaN(row.values[channel])) readings.set(channel, row.values[channel]);
       resample(resampler, row.timeMs, row.values, (gridMs, sample) => {
-        while (trail.length > 1 && trail[0].timeMs < gridMs - periodMs / 2) trail.shift();
+        while (recentRows.length > 1 && recentRows[0].timeMs < gridMs - periodMs / 2) recentRows.shift();
         const values = Array.from(sample);
         for (const channel of slow) values[channel] = readings.get(channel) ?? Number.NaN;
         if (readings.size > 0) readings.clear();
         group.lastMs = gridMs + group.offsetMs;
-        pushes.push({ values, timeMs: group.lastMs, lastsMs, row: trail[0] });
+        pushes.push({ values, timeMs: group.lastMs, lastsMs, row: recentRows[0] });
       });
     }
     yield pushes;

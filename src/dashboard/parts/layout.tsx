@@ -6,9 +6,9 @@ interface Parent {
 }
 
 /** A view's question, and its answer in one sentence. */
-export function Lede({ question, answer, children }: { question: string; answer: string } & Parent): JSX.Element {
+export function Headline({ question, answer, children }: { question: string; answer: string } & Parent): JSX.Element {
   return (
-    <div class="lede">
+    <div class="headline">
       <p class="eyebrow">{question}</p>
       <h1>{answer}</h1>
       {children}

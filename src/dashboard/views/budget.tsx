@@ -24,7 +24,7 @@ export function BudgetPanel({ scope }: { scope: Scope }): JSX.Element | null {
   const setBudget = (size: Size | null): Promise<boolean> =>
     act(
       scope.command({ command: 'budget', profile: scope.profile, budget: size }),
-      'The budget is changed, and a release for it is being weighed.',
+      'The budget is changed, and a release for it is being evaluated.',
     );
   const basis = `Measured at ${counted(learned ?? 0, 'example')}${validated ? '' : ', partly on those that it was trained on'}.`;
   const again = (

@@ -3,7 +3,7 @@ import { counted, figure } from '../../charts/numbers.ts';
 import type { RefusalReport, ReleaseReport } from '../../protocol/api.ts';
 import { usePolled } from '../api.ts';
 import { ago } from '../format.ts';
-import { Lede, Panel, Table } from '../parts/layout.tsx';
+import { Headline, Panel, Table } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 import { DevicesPanel } from './devices.tsx';
 import { ReleasesPanel } from './releases.tsx';
@@ -17,7 +17,7 @@ export function FleetView({ scope }: { scope: Scope }): JSX.Element | null {
   const releases = data.filter(({ profile }) => profile === scope.profile);
   return (
     <>
-      <Lede question="Who runs what?" answer={summaryOf(scope)} />
+      <Headline question="Who runs what?" answer={summaryOf(scope)} />
       <div class="panels">
         {scope.status.warnings.length > 0 && <WarningsPanel scope={scope} />}
         {releases.length > 0 && <RolloutPanel scope={scope} releases={releases} />}

@@ -2,12 +2,12 @@ import type { JSX } from 'preact';
 import { Bars } from '../../charts/bars.tsx';
 import { ConfusionMatrix } from '../../charts/matrix.tsx';
 import { counted, figure, percent } from '../../charts/numbers.ts';
-import type { LearningReport, Standings } from '../../protocol/api.ts';
+import type { LearningReport } from '../../protocol/api.ts';
 import type { DriftStatus } from '../../protocol/status.ts';
 import { usePolled } from '../api.ts';
 import { HistoryChart } from '../charts/history.tsx';
 import { ago, sentence } from '../format.ts';
-import { Figures, Lede, Panel } from '../parts/layout.tsx';
+import { Figures, Headline, Panel } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 import { FirstSteps } from './first-steps.tsx';
 
@@ -30,17 +30,17 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
   if (!latest || !data.confusion || (classes.length < 2 && latest.release === null)) {
     return (
       <>
-        <Lede question={QUESTION} answer={`Not yet. ${whatIsMissing(scope)}`} />
+        <Headline question={QUESTION} answer={`Not yet. ${whatIsMissing(scope)}`} />
         <FirstSteps scope={scope} />
       </>
     );
   }
   const note = latest.validated
     ? 'Mean recall over the classes, on blocks of time that no model was trained on. Rings mark releases.'
-    : 'Some classes have nothing held out yet and are scored on their training examples, which flatters. Label more of each.';
+    : 'Some classes have nothing held out yet and are scored on their training examples, which overstates their accuracy. Label more of each.';
   return (
     <>
-      <Lede question={QUESTION} answer={verdictOf(latest, profileStatus.reason)}>
+      <Headline question={QUESTION} answer={summaryOf(latest, profileStatus.reason)}>
         <Figures
           items={[
             ['Examples', figure(status.learned)],
@@ -51,7 +51,7 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
             ['Refused', figure(status.rejected)],
           ]}
         />
-      </Lede>
+      </Headline>
       <div class="panels">
         <Panel title="Accuracy over time" note={note} span={8}>
           <HistoryChart history={data.history} />
@@ -77,12 +77,12 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
 }
 
 function whatIsMissing({ status, classes }: Scope): string {
-  if (classes.length >= 2) return 'The first examples are being weighed.';
+  if (classes.length >= 2) return 'The first examples are being evaluated.';
   if (classes.length === 1) return 'It knows one class, and needs a second.';
   return status.accepted > 0 ? 'Samples arrive, and none has a label.' : 'No sensor has sent anything.';
 }
 
-function verdictOf({ release, released, full, validated }: Standings, reason: string): string {
+function summaryOf({ release, released, full, validated }: LearningReport['history'][number], reason: string): string {
   if (release === null) return `The full model gets ${percent(full)} right, and nothing is released: ${reason}.`;
   return sentence(`release ${release} gets ${percent(released)} of ${validated ? 'held-out' : 'its'} examples right`);
 }

@@ -6,12 +6,12 @@ import { counted, percent } from '../../charts/numbers.ts';
 import type { ModelReport } from '../../protocol/api.ts';
 import { usePolled } from '../api.ts';
 import { Responsive } from '../charts/responsive.tsx';
-import { Lede, Panel, Swatch } from '../parts/layout.tsx';
+import { Headline, Panel, Swatch } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 import { BudgetPanel } from './budget.tsx';
 import { FirstSteps } from './first-steps.tsx';
 
-type Portrait = NonNullable<ModelReport['release']>;
+type ReleaseSummary = NonNullable<ModelReport['release']>;
 
 const QUESTION = 'What did it learn?';
 const FEATURES_SHOWN = 24;
@@ -25,14 +25,14 @@ export function ModelView({ scope }: { scope: Scope }): JSX.Element | null {
   if (!release && scope.classes.length < 2) {
     return (
       <>
-        <Lede question={QUESTION} answer="Nothing yet. A model appears with its first two classes." />
+        <Headline question={QUESTION} answer="Nothing yet. A model appears with its first two classes." />
         <FirstSteps scope={scope} />
       </>
     );
   }
   return (
     <>
-      <Lede
+      <Headline
         question={QUESTION}
         answer={release ? summaryOf(release) : `Nothing is released: ${scope.profileStatus.reason}.`}
       />
@@ -64,19 +64,19 @@ export function ModelView({ scope }: { scope: Scope }): JSX.Element | null {
   );
 }
 
-function summaryOf({ number, features, bytes, idle }: Portrait): string {
+function summaryOf({ number, features, bytes, idle }: ReleaseSummary): string {
   const spared = idle.length > 0 && idle.length <= 3 ? `, and does without ${LIST.format(idle)}` : '';
   return `Release ${number} needs ${counted(features.length, 'feature')} and ${counted(bytes, 'byte')}${spared}.`;
 }
 
-function RelevancePanel({ release: { features, idle } }: { release: Portrait }): JSX.Element {
+function RelevancePanel({ release: { features, idle } }: { release: ReleaseSummary }): JSX.Element {
   const shown = features.slice(0, FEATURES_SHOWN);
   const sensors = [...new Set(features.map(({ sensor }) => sensor))].map((sensor) => ({
     sensor,
     share: features.reduce((sum, each) => sum + (each.sensor === sensor ? each.relevance : 0), 0),
   }));
   return (
-    <Panel title="What it listens to" note="Each feature’s share of the release’s metric." span={5}>
+    <Panel title="Feature relevance" note="Each feature’s share of the release’s metric." span={5}>
       {sensors
         .sort((a, b) => b.share - a.share)
         .map(({ sensor, share }) => (
@@ -105,7 +105,7 @@ function RelevancePanel({ release: { features, idle } }: { release: Portrait }):
 function MixturePanel({
   mixture: { dissimilarities, mixing },
 }: {
-  mixture: NonNullable<Portrait['mixture']>;
+  mixture: NonNullable<ReleaseSummary['mixture']>;
 }): JSX.Element {
   const largest = Math.max(...mixing.flat().map(Math.abs));
   return (

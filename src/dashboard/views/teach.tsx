@@ -3,12 +3,12 @@ import { useState } from 'preact/hooks';
 import type { DevicePage } from '../../protocol/api.ts';
 import { usePolled } from '../api.ts';
 import type { Span } from '../charts/signal.tsx';
-import { Empty, Lede, Panel } from '../parts/layout.tsx';
+import { Empty, Headline, Panel } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
 import { ClassesPanel } from './classes.tsx';
 import { NoDevices } from './devices.tsx';
+import { LabelQueriesPanel } from './label-queries.tsx';
 import { LiveSignal } from './live-signal.tsx';
-import { WantedPanel } from './wanted.tsx';
 
 const OFFERED_MAX = 50;
 
@@ -47,7 +47,7 @@ export function TeachView({ scope }: { scope: Scope }): JSX.Element | null {
   );
   return (
     <>
-      <Lede
+      <Headline
         question="What should it know?"
         answer={device ? 'Drag over the signal, and say what happened there.' : 'There is no signal to label yet.'}
       />
@@ -64,7 +64,7 @@ export function TeachView({ scope }: { scope: Scope }): JSX.Element | null {
             <NoDevices scope={scope} />
           )}
         </Panel>
-        <WantedPanel
+        <LabelQueriesPanel
           scope={scope}
           onShow={(window) => {
             setSought(window);

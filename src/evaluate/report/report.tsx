@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { figure, percent } from '../../charts/numbers.ts';
 import type { Evaluation } from '../evaluation.ts';
-import { caveatsOf, describeData, describeFolding, describeSpread, featuredOf } from '../wording.ts';
+import { caveatsOf, describeData, describeFolding, describeSpread, headlineResultOf } from '../wording.ts';
 import { quoted } from './parts.tsx';
 import { confusionSection, costSection, modelSection, sizeSection } from './sections.tsx';
 import { styleSheet } from './style.ts';
@@ -55,12 +55,12 @@ export function renderReport(evaluation: Evaluation, title: string): string {
 
 function headline(evaluation: Evaluation): JSX.Element {
   const { full, data, meanRecall } = evaluation;
-  const featured = featuredOf(evaluation);
+  const headlineResult = headlineResultOf(evaluation);
   const tiles = [
-    ['Accuracy', percent(featured.accuracy), `${describeSpread(featured)} by fold`],
-    ['Macro-F1', featured.macroF1.toFixed(3), `mean recall ${percent(meanRecall)}`],
-    ['Features', figure(featured.features), `of ${figure(data.features)}`],
-    ['Bytes', figure(featured.bytes), `full model ${figure(full.bytes)}`],
+    ['Accuracy', percent(headlineResult.accuracy), `${describeSpread(headlineResult)} by fold`],
+    ['Macro-F1', headlineResult.macroF1.toFixed(3), `mean recall ${percent(meanRecall)}`],
+    ['Features', figure(headlineResult.features), `of ${figure(data.features)}`],
+    ['Bytes', figure(headlineResult.bytes), `full model ${figure(full.bytes)}`],
   ].map(([name, value, remark]) => (
     <div key={name}>
       <dt>{name}</dt>

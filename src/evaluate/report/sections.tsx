@@ -6,10 +6,10 @@ import { ConfusionMatrix, Matrix } from '../../charts/matrix.tsx';
 import { counted, figure, percent } from '../../charts/numbers.ts';
 import { colourOf } from '../../charts/palette.ts';
 import type { MixtureSummary } from '../../model/mixture.ts';
-import { type CostStudy, type Evaluation, isMeasured, type Measured, TOLERANCE } from '../evaluation.ts';
-import type { ClassMap as ClassProjection, Portrait } from '../portrait.ts';
+import { type CostSweep, type Evaluation, isMeasured, type Measured, TOLERANCE } from '../evaluation.ts';
+import type { ClassProjection, ModelSummary } from '../model-summary.ts';
 import { classTable, costTable, isSame, sizesOf, sizeTable } from '../tables.ts';
-import { describeOff, describeSize, foldRange, mistakesOf, verdictOf } from '../wording.ts';
+import { describeOff, describeSize, describeSweep, foldRange, mistakesOf } from '../wording.ts';
 import { className, quoted, section, table } from './parts.tsx';
 
 const BARS_SHOWN = 16;
@@ -31,7 +31,7 @@ export function sizeSection(evaluation: Evaluation): JSX.Element {
   }
   return section(
     'How small can it be?',
-    verdictOf(evaluation) || 'Your budget beside the full model.',
+    describeSweep(evaluation) || 'Your budget beside the full model.',
     <div class="card">
       <div class="pair">{[curve('features', 'Features'), curve('bytes', 'Bytes')]}</div>
       <p class="note">
@@ -43,7 +43,7 @@ export function sizeSection(evaluation: Evaluation): JSX.Element {
   );
 }
 
-export function costSection(costs: CostStudy): JSX.Element {
+export function costSection(costs: CostSweep): JSX.Element {
   const { prices, unlimited, without, levels } = costs;
   const results = [unlimited, ...levels, ...without.map(({ result }) => result)].filter(isMeasured);
   const costOf = ({ spending }: Measured): number => spending?.cost ?? 0;
@@ -96,7 +96,7 @@ export function modelSection({ model: { features, bytes, map, mixture } }: Evalu
   );
 }
 
-function metricViews(features: Portrait['features'], map: ClassProjection): JSX.Element {
+function metricViews(features: ModelSummary['features'], map: ClassProjection): JSX.Element {
   const [shown, rest] = [features.slice(0, BARS_SHOWN), features.slice(BARS_SHOWN)];
   const longest = features[0].relevance;
   const classes = map.classes.map(({ label, points }) => ({ label, examples: points }));
@@ -156,7 +156,7 @@ function mixtureViews({ dissimilarities, mixing }: MixtureSummary): JSX.Element 
   );
 }
 
-function relevanceBars(items: Portrait['features'], longest?: number): JSX.Element {
+function relevanceBars(items: ModelSummary['features'], longest?: number): JSX.Element {
   const bars = items.map(({ name, relevance }) => ({ name: quoted(name), value: relevance, text: percent(relevance) }));
   return <Bars bars={bars} longest={longest} />;
 }

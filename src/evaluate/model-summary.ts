@@ -8,17 +8,17 @@ import { type Fitted, featuresOf } from './cross-validate.ts';
 import { along, leadingDirections } from './directions.ts';
 import { classesOf } from './splits.ts';
 
-export interface Portrait {
+export interface ModelSummary {
   bytes: number;
   /** The most relevant first. Relevances sum to 1. */
   features: { name: string; relevance: number }[];
   /** One of the two, by the kind of model. */
-  map: ClassMap | null;
+  map: ClassProjection | null;
   mixture: MixtureSummary | null;
 }
 
 /** Examples along the two leading eigenvectors of Λ = ΩᵀΩ, summed over all Ω. */
-export interface ClassMap {
+export interface ClassProjection {
   /** The two eigenvalues, as shares of the trace. The second is 0 for a metric of one direction. */
   shares: [number, number];
   classes: { label: string; points: [number, number][] }[];
@@ -26,7 +26,7 @@ export interface ClassMap {
 
 const POINTS_MAX = 1500;
 
-export function portraitOf(fitted: Fitted, examples: readonly Example[]): Portrait {
+export function summariseModel(fitted: Fitted, examples: readonly Example[]): ModelSummary {
   const { inputs, classifier } = fitted.model;
   const weights = relevancesOf(fitted.model);
   const features = featureNames(inputs).map((name, at) => ({ name, relevance: weights[at] }));
@@ -38,7 +38,7 @@ export function portraitOf(fitted: Fitted, examples: readonly Example[]): Portra
   };
 }
 
-function mapOf(fitted: Fitted, classifier: ProjectionClassifier, examples: readonly Example[]): ClassMap {
+function mapOf(fitted: Fitted, classifier: ProjectionClassifier, examples: readonly Example[]): ClassProjection {
   const { omega, rowScales, gains } = classifier;
   const entries = Array.from(omega, (entry, at) => entry * rowScales[Math.floor(at / gains.length)]);
   const [first, second] = leadingDirections(entries, gains.length);

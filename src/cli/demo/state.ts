@@ -4,7 +4,7 @@ import type { Fleet, Outcome } from '../../../simulator/fleet.ts';
 import type { Segment } from '../../../simulator/recording.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
 
-export interface Setting {
+export interface DemoInfo {
   title: string;
   /** What the devices are attached to, in the plural. */
   subjects: string;
@@ -20,8 +20,8 @@ export interface Score {
   correct: number;
 }
 
-/** A release, and how it fares on the devices of subjects who never send a label. */
-export interface Standing {
+/** A release, and its scores on the devices of subjects who never send a label. */
+export interface ScoredRelease {
   model: Model;
   reason: string;
   atSeconds: number;
@@ -29,10 +29,10 @@ export interface Standing {
   byClass: Map<string, Score>;
 }
 
-interface BoardEvents {
-  release: [standing: Standing];
+interface DemoEvents {
+  release: [scored: ScoredRelease];
   /** A release has classified enough windows for its accuracy to mean something. */
-  measured: [standing: Standing];
+  measured: [scored: ScoredRelease];
   note: [text: string];
 }
 
@@ -40,21 +40,21 @@ export const MEASURED_WINDOWS = 1000;
 const RELEASES_KEPT = 50;
 
 /** All that the demo's views show. */
-export class Board extends EventEmitter<BoardEvents> {
-  readonly setting: Setting;
+export class DemoState extends EventEmitter<DemoEvents> {
+  readonly info: DemoInfo;
   /** Oldest first. */
-  readonly releases: Standing[] = [];
-  /** Everything that the strangers do, taught or not. */
+  readonly releases: ScoredRelease[] = [];
+  /** Everything that the test subjects do, labelled or not. */
   classes: string[] = [];
   status: StatusMessage | undefined;
   latestNote: { text: string; atSeconds: number } | undefined;
   readonly #fleet: Fleet;
   readonly #startMs = performance.now();
-  #strangers = new Set<string>();
+  #testSubjects = new Set<string>();
 
-  constructor(setting: Setting, fleet: Fleet) {
+  constructor(info: DemoInfo, fleet: Fleet) {
     super();
-    this.setting = setting;
+    this.info = info;
     this.#fleet = fleet;
     fleet.on('prediction', (outcome) => this.#count(outcome));
   }
@@ -63,26 +63,26 @@ export class Board extends EventEmitter<BoardEvents> {
     return (performance.now() - this.#startMs) / 1000;
   }
 
-  get newest(): Standing | undefined {
+  get newest(): ScoredRelease | undefined {
     return this.releases.at(-1);
   }
 
-  get devices(): { stranger: boolean; release: number | undefined }[] {
+  get devices(): { isUnseen: boolean; release: number | undefined }[] {
     return [...this.#fleet.devices].map(([subject, { model }]) => ({
-      stranger: this.#strangers.has(subject),
+      isUnseen: this.#testSubjects.has(subject),
       release: model?.release.number,
     }));
   }
 
-  expectStrangers(segments: readonly Segment[]): void {
-    this.#strangers = new Set(segments.map(({ subject }) => subject));
+  setTestSegments(segments: readonly Segment[]): void {
+    this.#testSubjects = new Set(segments.map(({ subject }) => subject));
     this.classes = [...new Set(segments.map(({ label }) => label))].sort();
   }
 
   addRelease({ bytes, reason }: { bytes: Uint8Array; reason: string }): void {
-    const standing = { model: loadModel(bytes), reason, atSeconds: this.seconds, total: blank(), byClass: new Map() };
-    if (this.releases.push(standing) > RELEASES_KEPT) this.releases.shift();
-    this.emit('release', standing);
+    const scored = { model: loadModel(bytes), reason, atSeconds: this.seconds, total: blank(), byClass: new Map() };
+    if (this.releases.push(scored) > RELEASES_KEPT) this.releases.shift();
+    this.emit('release', scored);
   }
 
   setStatus(status: StatusMessage): void {
@@ -95,15 +95,15 @@ export class Board extends EventEmitter<BoardEvents> {
   }
 
   #count({ subject, truth, label, release }: Outcome): void {
-    const standing = this.releases.findLast(({ model }) => model.release.number === release);
-    if (!standing || !this.#strangers.has(subject)) return;
-    const own = standing.byClass.get(truth) ?? blank();
-    standing.byClass.set(truth, own);
-    for (const score of [standing.total, own]) {
+    const scored = this.releases.findLast(({ model }) => model.release.number === release);
+    if (!scored || !this.#testSubjects.has(subject)) return;
+    const own = scored.byClass.get(truth) ?? blank();
+    scored.byClass.set(truth, own);
+    for (const score of [scored.total, own]) {
       score.windows++;
       score.correct += Number(label === truth);
     }
-    if (standing.total.windows === MEASURED_WINDOWS) this.emit('measured', standing);
+    if (scored.total.windows === MEASURED_WINDOWS) this.emit('measured', scored);
   }
 }
 

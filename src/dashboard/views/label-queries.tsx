@@ -13,7 +13,7 @@ import { sendLabel } from './live-signal.tsx';
 const POLL_MS = 5000;
 const SHOWN = 6;
 
-export function WantedPanel({
+export function LabelQueriesPanel({
   scope,
   onShow,
 }: {

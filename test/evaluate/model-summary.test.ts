@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { blankClassifier } from '../../src/compact/quantise.ts';
-import { portraitOf } from '../../src/evaluate/portrait.ts';
+import { summariseModel } from '../../src/evaluate/model-summary.ts';
 import { UNRELEASED } from '../../src/model/format.ts';
 import { selectInputs } from '../../src/model/inputs.ts';
 import { unitScaling } from '../kernel/fixtures.ts';
@@ -16,7 +16,7 @@ function portray(omega: number[], rowScales: number[], values: number[]) {
   const inputs = selectInputs({ names: ['x', 'y', 'z'] }, features);
   const model = { envelope: UNRELEASED, inputs, classes: ['a', 'b'], classifier };
   const example = { id: 0, device: '', firstMs: 0, lastMs: 0, label: 'a', values: Float32Array.from(values) };
-  return portraitOf({ model, bytes: 0, features }, [example]);
+  return summariseModel({ model, bytes: 0, features }, [example]);
 }
 
 test('the map lies along the eigenvectors of the metric, the longest first', () => {
