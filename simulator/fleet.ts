@@ -1,6 +1,6 @@
 import { EventEmitter } from 'eventemitter3';
 import { connectDevice, type Device, type DeviceOptions } from '../devices/js/index.ts';
-import { Dice, FAULTS, type Fault } from './faults/dice.ts';
+import { FAULTS, type Fault, FaultInjector } from './faults/dice.ts';
 import { FaultyDevice } from './faults/faulty-device.ts';
 import { createPace, type Pace } from './pace.ts';
 import { GAP_MS, rowsOf, type Segment } from './recording.ts';
@@ -52,7 +52,7 @@ const BURST_SAMPLES_MAX = 500;
 export class Fleet extends EventEmitter<FleetEvents> {
   readonly #options: FleetOptions;
   readonly #members = new Map<string, Member>();
-  readonly #dice: Dice[] = [];
+  readonly #injector: FaultInjector[] = [];
   #closed = false;
 
   constructor(options: FleetOptions) {
@@ -66,7 +66,7 @@ export class Fleet extends EventEmitter<FleetEvents> {
 
   /** How often each fault has struck. */
   get faultCounts(): [Fault, number][] {
-    return FAULTS.map((fault) => [fault, this.#dice.reduce((sum, { counts }) => sum + counts[fault], 0)]);
+    return FAULTS.map((fault) => [fault, this.#injector.reduce((sum, { counts }) => sum + counts[fault], 0)]);
   }
 
   /**
@@ -124,10 +124,10 @@ export class Fleet extends EventEmitter<FleetEvents> {
   #connect(own: Pick<DeviceOptions, 'channels' | 'rate' | 'device'>): Device {
     const { faults, ...shared } = this.#options;
     if (!faults) return connectDevice({ ...shared, ...own });
-    const index = this.#dice.length;
-    this.#dice.push(new Dice(faults.kinds, faults.seed, index));
+    const index = this.#injector.length;
+    this.#injector.push(new FaultInjector(faults.kinds, faults.seed, index));
     const smallPackets = faults.kinds.includes('reboots') && index % 2 === 0;
-    return new FaultyDevice({ ...shared, ...own }, { dice: this.#dice[index], smallPackets });
+    return new FaultyDevice({ ...shared, ...own }, { injector: this.#injector[index], smallPackets });
   }
 }
 

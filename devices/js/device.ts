@@ -5,11 +5,11 @@ import type { ErrorMessage, QuietShares } from '../../src/protocol/messages.ts';
 import { type Payloads, topicOf } from '../../src/protocol/topics.ts';
 import { FORMATS } from '../../src/signal/kinds.ts';
 import { checkLabel, checkTime, readRow } from './arguments.ts';
-import { createInput, type Fate, type Input } from './inputs.ts';
+import { createInput, type Disposition, type Input } from './inputs.ts';
 import { type Link, openLink } from './link.ts';
-import { type Letter, Outbox } from './outbox.ts';
+import { Outbox, type OutgoingMessage } from './outbox.ts';
 import { Picker, readMode } from './quiet.ts';
-import { judgeRelease, loadStored } from './releases.ts';
+import { checkRelease, loadStored } from './releases.ts';
 import { type Settings, settle } from './settings.ts';
 import type { Device, DeviceEvents, DeviceOptions, Refusal, Span, TimedPrediction } from './types.ts';
 
@@ -124,7 +124,7 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
     if (this.#closing) throw new Error('the device is closed');
   }
 
-  readonly #fateAt = (timeMs: number): Fate => {
+  readonly #fateAt = (timeMs: number): Disposition => {
     if (!this.#streaming) return 'drop';
     if (this.mode === 'stream' || this.#label !== null) return 'send';
     return this.#spansAhead.some(({ from, to }) => from <= timeMs && timeMs < to) ? 'send' : 'reserve';
@@ -158,16 +158,16 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
   }
 
   #send<R extends 'samples' | 'labels'>(route: R, message: Payloads[R]): void {
-    this.#outbox.add(this.#letter(route, { seq: this.#seq++, boot: this.#boot, ...message }));
+    this.#outbox.add(this.#outgoing(route, { seq: this.#seq++, boot: this.#boot, ...message }));
   }
 
   /** Reports skip the outbox: they describe the present, and are made afresh on every connect. */
   #report<R extends Report>(route: R, message: Payloads[R]): Promise<boolean> {
     if (!this.online) return Promise.resolve(false);
-    return new Promise((resolve) => this.#link.publish(this.#letter(route, message), resolve));
+    return new Promise((resolve) => this.#link.publish(this.#outgoing(route, message), resolve));
   }
 
-  #letter(route: keyof Payloads, message: object): Letter {
+  #outgoing(route: keyof Payloads, message: object): OutgoingMessage {
     const { device, encoding } = this.#settings;
     return { topic: topicOf(this.#settings, route, device), payload: encode(message, encoding) };
   }
@@ -192,7 +192,7 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
   }
 
   #consider(payload: Uint8Array): void {
-    const { model, refusal } = judgeRelease(payload, this.#settings, this.#model);
+    const { model, refusal } = checkRelease(payload, this.#settings, this.#model);
     if (model) this.#run(model);
     if (model || refusal) this.#reportRelease(refusal);
     if (model) this.emit('release', model);
@@ -218,8 +218,8 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
   }
 
   async #leave(): Promise<void> {
-    const farewell = this.flush().then(() => this.#report('up/presence', { online: false }));
-    const acknowledged = await within(CLOSE_TIMEOUT_MS, farewell);
+    const offline = this.flush().then(() => this.#report('up/presence', { online: false }));
+    const acknowledged = await within(CLOSE_TIMEOUT_MS, offline);
     await this.#link.close(acknowledged);
     this.#outbox.abandon();
   }

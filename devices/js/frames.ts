@@ -46,7 +46,7 @@ export function createFramer(
       Math.abs(timeMs - firstMs - count * stepMs) > periodMs / 2;
     const read = tracks.filter(({ index }) => !Number.isNaN(row[index]));
     const strays = (track: Track): boolean =>
-      !isHasty(track, timeMs) && isOffGrid(track.readings?.length ?? 0, track.periodMs);
+      !isEarly(track, timeMs) && isOffGrid(track.readings?.length ?? 0, track.periodMs);
     if (isOffGrid(length, periodMs) || read.some(strays)) flush();
     if (length === 0) {
       firstMs = timeMs;
@@ -54,7 +54,7 @@ export function createFramer(
     }
     for (let channel = 0; channel < row.length; channel++) columns[channel][length] = row[channel];
     for (const track of read) {
-      if (isHasty(track, timeMs)) track.readings = undefined;
+      if (isEarly(track, timeMs)) track.readings = undefined;
       track.readings?.push(row[track.index]);
       track.lastMs = timeMs;
     }
@@ -78,7 +78,7 @@ export function createFramer(
 }
 
 /** Opening a frame for each such reading would flood the broker. */
-function isHasty({ lastMs, periodMs }: Track, timeMs: number): boolean {
+function isEarly({ lastMs, periodMs }: Track, timeMs: number): boolean {
   return Math.abs(timeMs - lastMs) < periodMs / 2;
 }
 

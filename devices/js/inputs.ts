@@ -9,11 +9,11 @@ import type { Sensor, Settings } from './settings.ts';
 import type { Span, TimedPrediction } from './types.ts';
 
 /** What becomes of a pushed row. One that is reserved may still be sent. */
-export type Fate = 'send' | 'reserve' | 'drop';
+export type Disposition = 'send' | 'reserve' | 'drop';
 
 /** Turns pushed values into messages and predictions. */
 export interface Input {
-  push(row: Float32Array, timeMs: number | undefined, fateAt: (timeMs: number) => Fate): TimedPrediction[];
+  push(row: Float32Array, timeMs: number | undefined, fateAt: (timeMs: number) => Disposition): TimedPrediction[];
   /** Sends what is still in reserve of the window that was just predicted, or of a span. */
   sendWindow(prediction: TimedPrediction): void;
   sendSpan(span: Span): void;
@@ -26,7 +26,7 @@ type Send = (message: Payloads['samples']) => void;
 type SendRow = (row: Float32Array, timeMs: number) => void;
 
 /** A clock that goes back further than this has been set. Less is a late or a repeated sample. */
-const SETBACK_MS_MAX = 1000;
+const CLOCK_STEP_BACK_MS_MAX = 1000;
 /** The reserve holds a window and this much more, or this many vectors, within 16 MB. */
 const RESERVE_SECONDS = 30;
 const RESERVE_VECTORS = 64;
@@ -69,15 +69,15 @@ function createSampleInput(sensor: Sensor, settings: Settings, send: Send): Inpu
       if (givenMs === undefined && !Number.isNaN(anchorMs)) counted++;
       else {
         const stepMs = (givenMs ?? Number.NaN) - lastMs;
-        if (stepMs <= 0 && stepMs >= -SETBACK_MS_MAX) return [];
+        if (stepMs <= 0 && stepMs >= -CLOCK_STEP_BACK_MS_MAX) return [];
         anchorMs = givenMs ?? Date.now();
         counted = 0;
       }
       const timeMs = anchorMs + counted * periodMs;
-      const fate = fateAt(timeMs);
-      if (fate === 'reserve') openReserve().keep(row, timeMs);
+      const disposition = fateAt(timeMs);
+      if (disposition === 'reserve') openReserve().keep(row, timeMs);
       else reserve?.clear();
-      if (fate === 'send') framer.add(row, timeMs);
+      if (disposition === 'send') framer.add(row, timeMs);
       return predictor.push(row, timeMs);
     },
     sendWindow: ({ t }) => sendSpan({ from: t - leadMs, to: Infinity }),
@@ -105,12 +105,12 @@ function createVectorInput({ shape: { names, size }, encoding, smoothing }: Sett
 
   return {
     push(row, timeMs = Date.now(), fateAt) {
-      const fate = fateAt(timeMs);
-      if (fate === 'reserve') {
+      const disposition = fateAt(timeMs);
+      if (disposition === 'reserve') {
         reserve ??= new Reserve(RESERVE_VECTORS, size);
         reserve.keep(row, timeMs);
       } else reserve?.clear();
-      if (fate === 'send') sendRow(row, timeMs);
+      if (disposition === 'send') sendRow(row, timeMs);
       return running ? [smoother.push({ t: timeMs, ...running.predict(byName(row) ?? row) })] : [];
     },
     sendWindow: () => reserve?.releaseLatest(sendRow),

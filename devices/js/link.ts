@@ -1,7 +1,7 @@
 import mqtt, { type IClientOptions, type ISubscriptionMap, type MqttClient } from 'mqtt';
 import type { PresenceMessage } from '../../src/protocol/messages.ts';
 import { topicOf } from '../../src/protocol/topics.ts';
-import type { Courier } from './outbox.ts';
+import type { Publish } from './outbox.ts';
 import { demand, type Identity } from './settings.ts';
 import type { DeviceOptions } from './types.ts';
 
@@ -17,7 +17,7 @@ export interface LinkListener {
 /** A device's MQTT connection. */
 export interface Link {
   readonly online: boolean;
-  publish: Courier;
+  publish: Publish;
   /** `gracefully` tells the broker goodbye. Otherwise the socket is cut, and the broker publishes the will. */
   close(gracefully: boolean): Promise<void>;
 }

@@ -1,12 +1,12 @@
-export interface Letter {
+export interface OutgoingMessage {
   topic: string;
   payload: Uint8Array;
 }
 
-/** Publishes a letter, and calls `done` once the broker has acknowledged it or turned it down. */
-export type Courier = (letter: Letter, done: (delivered: boolean) => void) => void;
+/** Publishes a message, and calls `done` once the broker has acknowledged it or turned it down. */
+export type Publish = (outgoing: OutgoingMessage, done: (delivered: boolean) => void) => void;
 
-interface Entry extends Letter {
+interface Entry extends OutgoingMessage {
   serial: number;
 }
 
@@ -23,7 +23,7 @@ const IN_FLIGHT_MAX = 32;
  * time, and only while connected. When the outbox is full, the oldest message that is not on its way is dropped.
  */
 export class Outbox {
-  readonly #courier: Courier;
+  readonly #publish: Publish;
   readonly #bytesMax: number;
   readonly #queued: Entry[] = [];
   readonly #inFlight = new Set<Entry>();
@@ -34,8 +34,8 @@ export class Outbox {
   #delivered = 0;
   #dropped = 0;
 
-  constructor(courier: Courier, bytesMax: number) {
-    this.#courier = courier;
+  constructor(publish: Publish, bytesMax: number) {
+    this.#publish = publish;
     this.#bytesMax = bytesMax;
   }
 
@@ -53,9 +53,9 @@ export class Outbox {
     this.#advance();
   }
 
-  add(letter: Letter): void {
-    this.#queued.push({ ...letter, serial: this.#added++ });
-    this.#bytes += letter.payload.length;
+  add(outgoing: OutgoingMessage): void {
+    this.#queued.push({ ...outgoing, serial: this.#added++ });
+    this.#bytes += outgoing.payload.length;
     this.#advance();
   }
 
@@ -94,7 +94,7 @@ export class Outbox {
 
   #dispatch(entry: Entry): void {
     this.#inFlight.add(entry);
-    this.#courier(entry, (delivered) => {
+    this.#publish(entry, (delivered) => {
       if (!this.#inFlight.delete(entry)) return;
       this.#retire(entry, delivered);
       this.#advance();

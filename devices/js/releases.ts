@@ -12,7 +12,7 @@ export interface Verdict {
   refusal?: Refusal;
 }
 
-export function judgeRelease(bytes: Uint8Array, settings: Settings, running: Model | undefined): Verdict {
+export function checkRelease(bytes: Uint8Array, settings: Settings, running: Model | undefined): Verdict {
   // An empty message is how a retained one is deleted.
   if (bytes.length === 0) return {};
   let model: Model;
@@ -27,7 +27,7 @@ export function judgeRelease(bytes: Uint8Array, settings: Settings, running: Mod
   const isPersonal = running?.release.audience === personalAudience(settings.profile, settings.device);
   if (isPersonal && model.release.audience === settings.profile && offered < running.release.number) return {};
   const fault =
-    forged(model, settings) ?? misaddressed(model, settings) ?? stale(model, running) ?? misfit(model, settings);
+    forged(model, settings) ?? misaddressed(model, settings) ?? stale(model, running) ?? incompatible(model, settings);
   if (fault) return { refusal: { ...fault, offered } };
   return offered === running?.release.number ? {} : { model };
 }
@@ -39,7 +39,8 @@ export function loadStored(bytes: Uint8Array | ArrayBuffer, settings: Settings):
   const model = loadModel(bytes);
   const released = model.release.number > 0;
   const fault =
-    (released ? (forged(model, settings) ?? misaddressed(model, settings)) : undefined) ?? misfit(model, settings);
+    (released ? (forged(model, settings) ?? misaddressed(model, settings)) : undefined) ??
+    incompatible(model, settings);
   if (fault) throw new TypeError(`the stored model cannot run here: ${fault.message}`);
   return model;
 }
@@ -60,7 +61,7 @@ function stale({ release }: Model, running: Model | undefined): Refusal | undefi
   return { reason: 'stale', message: `it is older than release ${running.release.number}, which is running` };
 }
 
-function misfit(model: Model, settings: Settings): Refusal | undefined {
+function incompatible(model: Model, settings: Settings): Refusal | undefined {
   const message = whatIsLacking(model, settings);
   return message === undefined ? undefined : { reason: 'channels', message };
 }

@@ -8,7 +8,7 @@ export type Fault = keyof typeof CHANCES;
 export const FAULTS = Object.keys(CHANCES) as Fault[];
 
 /** Decides one device's faults. Each kind has a stream of its own, so leaving one out moves none of the others. */
-export class Dice {
+export class FaultInjector {
   /** How often each has struck. */
   readonly counts = Object.fromEntries(FAULTS.map((fault) => [fault, 0])) as Record<Fault, number>;
   readonly faults: Set<Fault>;

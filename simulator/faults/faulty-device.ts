@@ -10,12 +10,12 @@ import {
   type Values,
 } from '../../devices/js/index.ts';
 import { DEFAULT_PREFIX, topicOf } from '../../src/protocol/topics.ts';
-import { type Publish, spoilLink } from './bad-link.ts';
-import type { Dice } from './dice.ts';
+import { degradeLink, type Publish } from './bad-link.ts';
+import type { FaultInjector } from './dice.ts';
 import { type Names, useSmallPackets } from './small-packets.ts';
 
-export interface Misfortune {
-  dice: Dice;
+export interface FaultOptions {
+  injector: FaultInjector;
   /** It downloads releases in chunks. */
   smallPackets?: boolean;
   /** Hears of each sample or label that the broker acknowledges. */
@@ -32,7 +32,7 @@ export class FaultyDevice extends EventEmitter<DeviceEvents> implements Device {
   /** How many of its reboots broke a download off. */
   rebootsInUpdate = 0;
   readonly #options: DeviceOptions;
-  readonly #misfortune: Misfortune;
+  readonly #faultOptions: FaultOptions;
   /** The outboxes of its earlier lives. */
   readonly #past = { delivered: 0, dropped: 0 };
   #life: { device: Device; client: MqttClient };
@@ -40,10 +40,10 @@ export class FaultyDevice extends EventEmitter<DeviceEvents> implements Device {
   #clockOffsetMs = 0;
   #closed = false;
 
-  constructor(options: DeviceOptions, misfortune: Misfortune) {
+  constructor(options: DeviceOptions, faultOptions: FaultOptions) {
     super();
     this.#options = options;
-    this.#misfortune = misfortune;
+    this.#faultOptions = faultOptions;
     this.#life = this.#boot({});
   }
 
@@ -108,7 +108,7 @@ export class FaultyDevice extends EventEmitter<DeviceEvents> implements Device {
       ...given,
     });
     client.on('error', () => {});
-    this.#afflict(client, names);
+    this.#injectFaults(client, names);
     const device = connectDevice({ ...options, ...kept, client });
     device.label(this.#label);
     for (const event of EVENTS) {
@@ -117,20 +117,20 @@ export class FaultyDevice extends EventEmitter<DeviceEvents> implements Device {
     return { device, client };
   }
 
-  #afflict(client: MqttClient, names: Names): void {
-    const { dice, smallPackets, onAcknowledged } = this.#misfortune;
-    spoilLink(client, dice);
+  #injectFaults(client: MqttClient, names: Names): void {
+    const { injector, smallPackets, onAcknowledged } = this.#faultOptions;
+    degradeLink(client, injector);
     if (smallPackets) {
       useSmallPackets(client, names, () => {
-        if (dice.strikes('reboots', REBOOT_CHANCE_PER_CHUNK) && this.#reboot(client)) this.rebootsInUpdate++;
+        if (injector.strikes('reboots', REBOOT_CHANCE_PER_CHUNK) && this.#reboot(client)) this.rebootsInUpdate++;
       });
     }
     const publish = client.publish as Publish;
     const watched: Publish = (topic, payload, options, done) => {
       if (topic.startsWith(`${names.prefix}/${names.task}/up/`)) return publish(topic, payload, options, done);
       // The library is in the middle of a push, so these wait until it is out of it.
-      if (dice.strikes('clocks')) queueMicrotask(() => this.#jumpClock());
-      if (dice.strikes('reboots')) setImmediate(() => this.#reboot(client));
+      if (injector.strikes('clocks')) queueMicrotask(() => this.#jumpClock());
+      if (injector.strikes('reboots')) setImmediate(() => this.#reboot(client));
       return publish(topic, payload, options, (error) => {
         if (!error) onAcknowledged?.(topic, payload);
         done?.(error);
@@ -141,7 +141,7 @@ export class FaultyDevice extends EventEmitter<DeviceEvents> implements Device {
 
   /** Forwards or backwards, by anything from a millisecond to an hour. */
   #jumpClock(): void {
-    const draw = 2 * this.#misfortune.dice.draw('clocks') - 1;
+    const draw = 2 * this.#faultOptions.injector.draw('clocks') - 1;
     this.#clockOffsetMs += Math.sign(draw) * Math.round(CLOCK_JUMP_MS_MAX ** Math.abs(draw));
   }
 

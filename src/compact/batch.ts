@@ -190,7 +190,7 @@ function withKernel<T>({ table }: Batch, fit: Fit, descent: Descent, work: (lvq:
   return workspace.scoped(() => work(new Lvq(workspace, fit.parameters, descent), selectColumns(table, fit.features)));
 }
 
-/** Classes take turns, because a release is judged by the mean of their recalls. */
+/** Classes take turns, because a release is scored by the mean of their recalls. */
 function drawEpoch({ classes, rowCount }: Table, random: Random): Uint32Array {
   const order = new Uint32Array(Math.min(Math.max(rowCount, EPOCH_STEPS.min), EPOCH_STEPS.max));
   for (let turn = 0; turn < order.length; turn++) {

@@ -79,10 +79,10 @@ export function checkBudget(budget: Budget, space: FeatureSpace): void {
     throw new RangeError(`format must be ${FORMATS.join(' or ')}, not ${budget.format}`);
   }
   const columns = allColumnsOf(space);
-  const stranger = budget.channels?.find((name) => !columns.includes(name));
-  if (stranger !== undefined) {
+  const unknownName = budget.channels?.find((name) => !columns.includes(name));
+  if (unknownName !== undefined) {
     throw new CompactionError(
-      `the budget names "${stranger}", which the task does not have: did you mean "${closest(stranger, columns)}"?`,
+      `the budget names "${unknownName}", which the task does not have: did you mean "${closest(unknownName, columns)}"?`,
     );
   }
   if (budget.costs) checkCosts(space, budget.costs);

@@ -6,12 +6,12 @@ import { type Budget, CompactionError, checkBudget } from './budget.ts';
 import { Compactor, type Order } from './compactor.ts';
 import { MixtureCompactor } from './mixture-compactor.ts';
 import { NoveltyCompactor } from './novelty.ts';
-import { disputedExamples, floodOf } from './screen.ts';
+import { disputedExamples, excessExamples } from './screen.ts';
 import { createTrainingSet, type TrainingSet } from './training-set.ts';
 
 export type AnyCompactor = Compactor | MixtureCompactor | NoveltyCompactor;
 
-export interface Material extends Omit<Order, 'budget'> {
+export interface TrainingInput extends Omit<Order, 'budget'> {
   /** By default all of the learner's. */
   classes?: readonly ClassSample[];
   /** Examples that no model is fitted to. They are screened with the rest. */
@@ -30,21 +30,21 @@ export class CandidateBuilder {
   readonly #cache: DistanceCache;
   readonly #set: TrainingSet | undefined;
 
-  constructor({ classes: given, heldOut = [], cache = createDistanceCache(), ...order }: Material) {
+  constructor({ classes: given, heldOut = [], cache = createDistanceCache(), ...order }: TrainingInput) {
     const { learner, space, seed } = order;
     const [learned, offered] = [learner.features.length, space.names.length];
     if (learned !== offered) throw new RangeError(`the learner has ${learned} features but the task has ${offered}`);
     this.#order = order;
     this.#cache = cache;
     const all = given ?? learner.reservoir.classes;
-    const unwanted = new Set(all.length > 1 ? floodOf(all, heldOut) : []);
+    const unwanted = new Set(all.length > 1 ? excessExamples(all, heldOut) : []);
     const isKept = (example: Example): boolean => !unwanted.has(example);
     const keptClasses = (): ClassSample[] =>
       all.map((sample) =>
         sample.examples.some(isKept) ? { ...sample, examples: sample.examples.filter(isKept) } : sample,
       );
 
-    // The judge is a sparse model, which has no say over data that needs a mixture's dissimilarities.
+    // Labels are screened with a sparse model, which is unreliable on data that needs a mixture's dissimilarities.
     if (learner.kind === 'sparse' && all.length > 1) {
       this.#set = createTrainingSet(learner, keptClasses(), seed);
       this.disputed = disputedExamples(learner, this.#set, heldOut.filter(isKept), seed);

@@ -21,13 +21,13 @@ import {
 } from './budget.ts';
 import { Coverage } from './coverage.ts';
 import { needsFloor } from './distance-floor.ts';
-import { economise } from './economise.ts';
 import { finishFit } from './finish.ts';
 import { isFromFleet } from './fleet.ts';
 import { blankGuard } from './guard.ts';
 import { type Choices, type Design, ModelSelection } from './model-selection.ts';
 import { blankClassifier } from './quantise.ts';
 import { improveFit } from './search.ts';
+import { searchSpaceFor } from './search-space.ts';
 import { stages } from './stages.ts';
 import type { TrainingSet } from './training-set.ts';
 import { meanOf } from './validation.ts';
@@ -50,7 +50,7 @@ type Limits = Pick<Choices, 'candidates' | 'countMax' | 'isWhole'>;
 
 /** A model that rejects spends at least this share of its features on noticing what its classes have in common. */
 const COVERAGE_SHARE = 0.25;
-const EXAMPLES_GLANCED = 16;
+const SUBSAMPLE_SIZE = 16;
 
 /** Makes compact models of some of a sparse learner's classes, from the examples that it remembers. */
 export class Compactor {
@@ -70,7 +70,7 @@ export class Compactor {
   select(onProgress?: (share: number) => void): Candidate {
     const { budget } = this.#order;
     const random = createRandom(this.#order.seed, 'select');
-    const { candidates, countMax } = this.#allowance(random);
+    const { candidates, countMax } = this.#searchSpace(random);
     // `within` asks for the fewest features that are accurate enough, which leaves none to spare.
     const covers = Boolean(budget.reject) && budget.within === undefined;
     const limits = {
@@ -140,20 +140,20 @@ export class Compactor {
     return coverage.chosen.slice(0, Math.max(1, this.#roomFor(parameters, coverage.chosen)));
   }
 
-  #allowance(random: Random): Omit<Limits, 'isWhole'> {
+  #searchSpace(random: Random): Omit<Limits, 'isWhole'> {
     const { learner, space, budget } = this.#order;
     const { batch, classes } = this.#set;
     const varying = allowedFeatures(space, budget).filter((feature) => batch.scaling.gains[feature] > 0);
     if (varying.length === 0) throw new CompactionError('no feature that the budget allows ever varies');
     // A class that was taught before a feature existed would be told apart by lacking it.
-    const glanced = classes.map(({ examples }) => spaced(examples, EXAMPLES_GLANCED));
+    const subsample = classes.map(({ examples }) => spaced(examples, SUBSAMPLE_SIZE));
     const known = varying.filter((feature) =>
-      glanced.every((some) => some.some(({ values }) => !Number.isNaN(values[feature]))),
+      subsample.every((some) => some.some(({ values }) => !Number.isNaN(values[feature]))),
     );
     const recallOf = (candidates: number[], countMax: number): number =>
       1 - (this.#design({ candidates, countMax, isWhole: false }, random)?.error ?? 1);
     const context = { batch, space, shape: learner.settings, random, recallOf };
-    return economise(context, known.length > 0 ? known : varying, budget, this.#countMax());
+    return searchSpaceFor(context, known.length > 0 ? known : varying, budget, this.#countMax());
   }
 
   #countMax(): number {

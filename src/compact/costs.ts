@@ -42,11 +42,11 @@ export function checkCosts(space: FeatureSpace, costs: Costs): void {
   for (const [key, price] of Object.entries(costs)) {
     if (!(Number.isFinite(price) && price >= 0)) throw new RangeError(`the cost of "${key}" must be 0 or more`);
     if (columns.includes(key) || (space.bank && FAMILIES.has(key))) continue;
-    const stranger = key.split(',').find((item) => matchColumns(columns, item).length === 0);
-    if (stranger === undefined) continue;
+    const unknownName = key.split(',').find((item) => matchColumns(columns, item).length === 0);
+    if (unknownName === undefined) continue;
     const families = space.bank ? `, and none of the families ${[...FAMILIES.keys()].join(', ')}` : '';
     throw new RangeError(
-      `there is a cost for "${stranger}", which is no ${space.bank ? 'channel' : 'column'}${families}`,
+      `there is a cost for "${unknownName}", which is no ${space.bank ? 'channel' : 'column'}${families}`,
     );
   }
 }

@@ -23,16 +23,16 @@ export function toppedUp(classes: readonly ClassSample[], random: Random): Float
   const counts = classes.map(({ examples }) => examples.length).sort((a, b) => a - b);
   const median = counts[Math.floor(counts.length / 2)];
   const isScarce = ({ examples }: ClassSample): boolean => SCARCITY * examples.length <= median;
-  const lenders = classes.filter((sample) => !isScarce(sample) && isFromFleet(sample));
-  if (lenders.length === 0 || !classes.some(isScarce)) return classes.map(vectorsOf);
+  const plentiful = classes.filter((sample) => !isScarce(sample) && isFromFleet(sample));
+  if (plentiful.length === 0 || !classes.some(isScarce)) return classes.map(vectorsOf);
 
-  const quirks = lenders.flatMap(quirksOf);
+  const deviceOffsets = plentiful.flatMap(deviceOffsetsOf);
   return classes.map((sample) => {
     const own = vectorsOf(sample);
     if (!isScarce(sample)) return own;
     const copies = Array.from({ length: Math.min(COPIES_MAX * own.length, median - own.length) }, (_, turn) => {
-      const quirk = quirks[below(random, quirks.length)];
-      return own[turn % own.length].map((value, feature) => value + quirk[feature]);
+      const offset = deviceOffsets[below(random, deviceOffsets.length)];
+      return own[turn % own.length].map((value, feature) => value + offset[feature]);
     });
     return [...own, ...copies];
   });
@@ -47,7 +47,7 @@ export function byDevice(examples: readonly Example[]): Example[][] {
 }
 
 /** For each device, how far its mean lies from the class's. That is 0 in a feature that the device lacks. */
-function quirksOf({ examples }: ClassSample): Float32Array[] {
+function deviceOffsetsOf({ examples }: ClassSample): Float32Array[] {
   const meanOf = (some: Example[]): Float32Array => measureScaling([some.map(({ values }) => values)]).offsets;
   const centre = meanOf(examples);
   return byDevice(examples).map((own) => meanOf(own).map((mean, feature) => mean - centre[feature] || 0));

@@ -25,7 +25,7 @@ interface Pair {
 const HALVING_SQUARE = 5;
 /** What a feature adds to a pair is discounted by this many times what a useless one would. */
 const CHANCE = 2;
-const PAIRS_WEIGHED = 256;
+const PAIRS_COMPARED = 256;
 
 /**
  * The features in the order of their choice, until none adds more than chance would. Each turn takes the one that most
@@ -49,11 +49,11 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
 
   while (chosen.length < Math.min(countMax, candidates.length)) {
     pairs.sort((a, b) => a.square - b.square);
-    const gains = gainsOf(pairs.slice(0, PAIRS_WEIGHED), variances);
+    const gains = gainsOf(pairs.slice(0, PAIRS_COMPARED), variances);
     for (const taken of chosen) gains[taken] = -1;
     const best = gains.indexOf(gains.reduce((most, gain) => Math.max(most, gain)));
     // Chance correlations with the chosen features add D² / n to the variance (Rao's test of additional information).
-    // Taking the closest pair's D² leaves the verdict to validation for as long as that has errors to judge by.
+    // Taking the closest pair's D² lets validation decide for as long as it still finds errors.
     const correlated = pairs[0].square / exampleCount;
     const isReal = ({ first, second, variance }: Pair): boolean =>
       (first[best] - second[best]) ** 2 > chanceMax * (variance + correlated) * variances[best];

@@ -50,7 +50,7 @@ export interface Verdict {
   calibration?: Calibration;
 }
 
-interface Contender extends Metrics, Candidate {
+interface ScoredCandidate extends Metrics, Candidate {
   features: number[];
   /** Most classes were scored on the examples that they were trained on. */
   isUntested: boolean;
@@ -92,12 +92,12 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const { classes } = builder;
   const validationSet = validationSetOf(classes, builder.heldOut);
   const { unvalidated } = validationSet;
-  const enter: Enter = (entrant) => entrant && contenderOf(entrant, job.space, validationSet);
-  const incumbent = current ? enter({ model: current }) : undefined;
+  const evaluate: Evaluate = (unscored) => unscored && scoreCandidate(unscored, job.space, validationSet);
+  const incumbent = current ? evaluate({ model: current }) : undefined;
   const currentScore = incumbent ? scoreOf(incumbent) : null;
   // Features that were chosen for another purpose are not worth keeping.
   const isAlike = current && guardsAsAsked(current, job.budget) && isNovelty === (current.classes.length === 1);
-  let candidate: Contender;
+  let candidate: ScoredCandidate;
   let fitted: FittedMixture | undefined;
   try {
     const compactor = builder.compactorFor(job.budget);
@@ -105,8 +105,8 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
     // The learner has never seen such a class, and cannot predict from it.
     if ('full' in compactor && job.learner.kind !== 'mixture' && !hasPartialClass) fitted = compactor.full();
     // On any other features such a class is all holes, and would be told apart by those.
-    const kept = incumbent && hasPartialClass ? enter(compactor.keep(incumbent.features)) : undefined;
-    candidate = kept ?? nominate(compactor, isAlike ? incumbent : undefined, enter, job.budget);
+    const kept = incumbent && hasPartialClass ? evaluate(compactor.keep(incumbent.features)) : undefined;
+    candidate = kept ?? chooseCandidate(compactor, isAlike ? incumbent : undefined, evaluate, job.budget);
   } catch (error) {
     if (!(error instanceof CompactionError)) throw error;
     return {
@@ -131,7 +131,7 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
 }
 
 /** A model of one class can only go wrong by raising an alarm. */
-function scoreOf({ model, recall, alarms, exampleCount }: Contender): number {
+function scoreOf({ model, recall, alarms, exampleCount }: ScoredCandidate): number {
   return model.classes.length === 1 ? recall * (1 - alarms / exampleCount) : recall;
 }
 
@@ -149,7 +149,11 @@ function whyDue(current: CompactModel | null, labels: string[], budget: Budget):
   return fitsBudget(current, budget) ? undefined : 'the last release is over budget';
 }
 
-function whyBetter(candidate: Contender, incumbent: Contender | undefined, budget: Budget): string | undefined {
+function whyBetter(
+  candidate: ScoredCandidate,
+  incumbent: ScoredCandidate | undefined,
+  budget: Budget,
+): string | undefined {
   if (!incumbent) return "the task's inputs changed";
   if (isLeaner(candidate, incumbent, budget)) return 'as good with less';
   if (beats(candidate, incumbent, RELEASE_GAIN)) return 'better on held-out examples';
@@ -160,10 +164,10 @@ function whyBetter(candidate: Contender, incumbent: Contender | undefined, budge
  * Recall moves in jumps on a few examples, so the gain averages its rise with the fall of the smooth loss. Margins, and so
  * that loss, depend on a model's shape, and say nothing between two shapes.
  */
-function beats(challenger: Contender, holder: Contender, gainMin: number): boolean {
-  const rise = challenger.recall - holder.recall;
+function beats(challenger: ScoredCandidate, incumbent: ScoredCandidate, gainMin: number): boolean {
+  const rise = challenger.recall - incumbent.recall;
   const luck = LUCKY_EXAMPLES / challenger.exampleCount;
-  const fall = shapeOf(challenger.model) === shapeOf(holder.model) ? holder.loss - challenger.loss : rise;
+  const fall = shapeOf(challenger.model) === shapeOf(incumbent.model) ? incumbent.loss - challenger.loss : rise;
   return rise >= 0 && (rise - luck + fall) / 2 >= gainMin;
 }
 
@@ -174,35 +178,40 @@ function shapeOf({ classifier }: CompactModel): string {
 }
 
 /** Under a budget that asks for the least that is good enough, needing clearly less is a gain too. */
-function isLeaner(challenger: Contender, holder: Contender, { within, costs = {} }: Budget): boolean {
-  if (within === undefined || challenger.recall < holder.recall - within / 100) return false;
-  const saving = spendingOf(holder.model.inputs, costs).total - spendingOf(challenger.model.inputs, costs).total;
-  return saving > 0 || (saving === 0 && challenger.features.length <= LEANER_SHARE * holder.features.length);
+function isLeaner(challenger: ScoredCandidate, incumbent: ScoredCandidate, { within, costs = {} }: Budget): boolean {
+  if (within === undefined || challenger.recall < incumbent.recall - within / 100) return false;
+  const saving = spendingOf(incumbent.model.inputs, costs).total - spendingOf(challenger.model.inputs, costs).total;
+  return saving > 0 || (saving === 0 && challenger.features.length <= LEANER_SHARE * incumbent.features.length);
 }
 
-type Enter = (candidate: Candidate | undefined) => Contender | undefined;
+type Evaluate = (candidate: Candidate | undefined) => ScoredCandidate | undefined;
 
 /** Undefined when the task no longer has the model's features. */
-function contenderOf(
+function scoreCandidate(
   candidate: Candidate,
   space: FeatureSpace,
   { examples, unvalidated }: ValidationSet,
-): Contender | undefined {
+): ScoredCandidate | undefined {
   const features = locateFeatures(candidate.model, space);
   const isUntested = unvalidated.length > examples.length / 2;
   return features && { ...candidate, features, isUntested, ...metricsOf(candidate.model, features, examples) };
 }
 
 /** A fresh selection if it pays for the change, or else a refit on the features that devices already compute. */
-function nominate(compactor: AnyCompactor, incumbent: Contender | undefined, enter: Enter, budget: Budget): Contender {
-  const fresh = enter(compactor.select()) as Contender;
+function chooseCandidate(
+  compactor: AnyCompactor,
+  incumbent: ScoredCandidate | undefined,
+  evaluate: Evaluate,
+  budget: Budget,
+): ScoredCandidate {
+  const fresh = evaluate(compactor.select()) as ScoredCandidate;
   if (!incumbent || fresh.features.join() === incumbent.features.join() || isLeaner(fresh, incumbent, budget))
     return fresh;
   // Almost any features fit a few training examples, so these cannot defend those that were chosen on fewer still.
   if (fresh.isUntested) return fresh;
   // Features that were chosen without a class may tell it apart on its first examples, and on no others.
   if (fresh.model.classes.some((label) => !incumbent.model.classes.includes(label))) return fresh;
-  const steady = enter(compactor.keep(incumbent.features));
+  const steady = evaluate(compactor.keep(incumbent.features));
   // Only the fresh selection was validated together with its choice of features.
   return !steady || beats(fresh, steady, FEATURE_CHANGE_GAIN)
     ? fresh

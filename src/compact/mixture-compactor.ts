@@ -32,13 +32,13 @@ interface Attempt {
 const TERMS_KEPT = 8;
 /** Supports are stored in fewer bits when that adds less than this to the loss. */
 const ROUNDING_LOSS_MAX = 0.002;
-const JUDGED_EXAMPLES = 300;
+const SCORING_EXAMPLES = 300;
 
 /** Makes compact models of some of a mixture learner's classes, from the examples that it remembers. */
 export class MixtureCompactor {
   readonly #order: Order<MixtureSnapshot>;
   readonly #classes: string[];
-  readonly #judges: Example[][];
+  readonly #scoringExamples: Example[][];
   readonly #cache: DistanceCache;
   #full: Mixture | undefined;
 
@@ -50,7 +50,9 @@ export class MixtureCompactor {
     if (own) throw new CompactionError(`no device can compute "${own.name}", so only the learner itself can predict`);
     this.#order = order;
     this.#classes = classes.map(({ label }) => label);
-    this.#judges = classes.map(({ examples }) => spaced(examples, Math.ceil(JUDGED_EXAMPLES / classes.length)));
+    this.#scoringExamples = classes.map(({ examples }) =>
+      spaced(examples, Math.ceil(SCORING_EXAMPLES / classes.length)),
+    );
     this.#cache = cache;
   }
 
@@ -101,7 +103,7 @@ export class MixtureCompactor {
   /** On its own examples: fitting a mixture is too slow to cross-validate. */
   #calibrate(model: CompactModel): CompactModel {
     const features = locateFeatures(model, this.#order.space) as number[];
-    const outcomes = this.#judges.flat().map(({ values, label }) => {
+    const outcomes = this.#scoringExamples.flat().map(({ values, label }) => {
       const own = features.map((feature) => values[feature]);
       const answer = classify(model, own);
       return { confidence: answer.confidence, right: answer.label === label };
@@ -138,7 +140,7 @@ export class MixtureCompactor {
     try {
       // Decoded from its bytes, so that it is scored with the rounding that a device will see.
       const model = decodeModel(bytes);
-      return { model, loss: metricsOf(model, features, this.#judges).loss };
+      return { model, loss: metricsOf(model, features, this.#scoringExamples).loss };
     } catch (error) {
       if (error instanceof ModelError) return { loss: Number.MAX_VALUE, error };
       throw error;

@@ -135,7 +135,7 @@ export class ModelSelection {
     const shapes = LOCAL_RANKS.map((rank) => this.#shape({ rank, metric: 'class' }));
     return this.#try(
       'descent',
-      this.#roomiest(shapes, ranking(this.#set.batch), countMax ?? DEFAULT_FEATURES),
+      this.#largestAffordable(shapes, ranking(this.#set.batch), countMax ?? DEFAULT_FEATURES),
       ranking,
       countMax,
     );
@@ -150,7 +150,7 @@ export class ModelSelection {
     const shapes = (['class', 'global'] as const).flatMap((metric) =>
       [...LOCAL_RANKS, ...(metric === 'global' ? [1] : [])].map((rank) => this.#shape({ rank, metric })),
     );
-    const shape = this.#roomiest(shapes, likeliest, DEFAULT_FEATURES);
+    const shape = this.#largestAffordable(shapes, likeliest, DEFAULT_FEATURES);
     const featureCount = this.#countFor(shape, likeliest);
     if (featureCount === 0) return undefined;
     const plan = { ...shape, rank: Math.min(shape.rank, featureCount), featureCount };
@@ -242,7 +242,7 @@ export class ModelSelection {
     return isWhole && room < features.length ? 0 : room;
   }
 
-  #roomiest(shapes: Shape[], features: number[], wanted: number): Shape {
+  #largestAffordable(shapes: Shape[], features: number[], wanted: number): Shape {
     const counts = shapes.map((shape) => Math.min(wanted, this.#countFor(shape, features)));
     return shapes[counts.indexOf(Math.max(...counts))];
   }

@@ -81,7 +81,7 @@ export class NoveltyCompactor {
 
     const whitened = this.#whiten(this.#examples, features);
     const unit = meanOf(distancesFrom(whitened, features, this.#examples));
-    const distances = this.#rehearse(features).map((distance) => distance * unit);
+    const distances = this.#crossValidate(features).map((distance) => distance * unit);
     const classifier = {
       ...whitened,
       // With no rival there is no margin, and any input inside the radius is as good as another.
@@ -125,16 +125,16 @@ export class NoveltyCompactor {
    * The distance of each example from a model that has not seen its stretch of its device's time. Rounding gives every
    * model a unit of its own, so they are multiples of the mean distance of the examples that it did see.
    */
-  #rehearse(features: number[]): number[] {
+  #crossValidate(features: number[]): number[] {
     const examples = this.#examples;
     const byDevice = examples.map((example) => ({ ...example, label: example.device }));
     const folds = assignFolds(byDevice, FOLDS, 'run', this.#order.seed);
     return Array.from({ length: FOLDS }, (_, fold) => {
       const { train, test } = splitFold(examples, folds, fold);
       const seen = train.length > 0 ? train : examples;
-      const understudy = this.#whiten(seen, features);
-      const unit = meanOf(distancesFrom(understudy, features, seen));
-      return distancesFrom(understudy, features, test).map((distance) => distance / unit);
+      const foldModel = this.#whiten(seen, features);
+      const unit = meanOf(distancesFrom(foldModel, features, seen));
+      return distancesFrom(foldModel, features, test).map((distance) => distance / unit);
     }).flat();
   }
 

@@ -49,8 +49,8 @@ export function personalise(job: PersonalJob): PersonalVerdict {
   const shown = byClass(whole).filter(({ length }) => length >= PERSONAL_EXAMPLES_MIN);
   if (shown.length === 0) return { release: null, reason: `waiting for ${PERSONAL_EXAMPLES_MIN} examples of a class` };
 
-  const gradeOf = (model: CompactModel, classes = shown): Metrics => metricsOf(model, features, classes);
-  const worstFirst = shown.toSorted((a, b) => gradeOf(base, [b]).loss - gradeOf(base, [a]).loss);
+  const metricsFor = (model: CompactModel, classes = shown): Metrics => metricsOf(model, features, classes);
+  const worstFirst = shown.toSorted((a, b) => metricsFor(base, [b]).loss - metricsFor(base, [a]).loss);
   // So few examples choose badly between the two ways, and adding is the better one where there is room.
   const hasRoom = fits(addPrototypes(base, features, shown), job.budget);
   const trials = (hasRoom ? [addPrototypes] : [addPrototypes, movePrototypes]).flatMap((adapt) => {
@@ -60,9 +60,9 @@ export function personalise(job: PersonalJob): PersonalVerdict {
     while (chosen.length > 0 && !fits(make(chosen), job.budget)) chosen.pop();
     if (chosen.length === 0) return [];
     const folds = [0, 1].map((half) => {
-      const exam = shown.map((examples) => halvesOf(examples)[1 - half]);
+      const validation = shown.map((examples) => halvesOf(examples)[1 - half]);
       const model = make(chosen.map((examples) => halvesOf(examples)[half]));
-      return gainOf(gradeOf(base, exam), gradeOf(model, exam));
+      return gainOf(metricsFor(base, validation), metricsFor(model, validation));
     });
     return {
       model: make(chosen),
@@ -76,19 +76,19 @@ export function personalise(job: PersonalJob): PersonalVerdict {
     (examples) => examples.length > 0 && !shown.some(([{ label }]) => label === examples[0].label),
   );
   const spares = (model: CompactModel): boolean =>
-    others.length === 0 || gradeOf(model, others).recall >= gradeOf(base, others).recall - OTHERS_LOSS_MAX;
+    others.length === 0 || metricsFor(model, others).recall >= metricsFor(base, others).recall - OTHERS_LOSS_MAX;
   const helpful = trials.filter(isWorthwhile);
   // The sort is stable, so prototypes are moved only where that gets more examples right than adding does.
   const best = helpful
     .filter(({ model }) => spares(model))
     .sort((a, b) => b.rise - a.rise)
     .at(0);
-  const current = job.current && gradeOf(decodeModel(job.current));
-  if (best && (!current || isWorthwhile(gainOf(current, gradeOf(best.model))))) {
+  const current = job.current && metricsFor(decodeModel(job.current));
+  if (best && (!current || isWorthwhile(gainOf(current, metricsFor(best.model))))) {
     return { release: best.model, reason: "better on the wearer's held-out examples" };
   }
   // A device takes only rising numbers, so the way back to the profile's model is a copy of it.
-  if (current && gradeOf(base).recall > current.recall) {
+  if (current && metricsFor(base).recall > current.recall) {
     return { release: base, reason: "the profile's model is better again" };
   }
   const harms = !best && helpful.length > 0;

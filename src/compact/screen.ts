@@ -16,7 +16,7 @@ import { DESCENT, fitDiscriminant } from './methods.ts';
 import type { TrainingSet } from './training-set.ts';
 import { contestsOn } from './validation.ts';
 
-/** Examples of one class that one device sent without a break, which are likely to share a label's fate. */
+/** Examples of one class that one device sent without a break, whose labels are likely to be all right or all wrong. */
 interface Span {
   classIndex: number;
   examples: Example[];
@@ -32,15 +32,15 @@ const FLOOD = { medians: 4, examples: 128, devicesMin: 3 };
 const SPAN_EXAMPLES = { min: 4, max: 32 };
 /** The share of a span's examples that must be disputed. */
 const DISPUTE_MIN = 0.7;
-/** Fewer disputed examples than this share are the hard cases that any data has. More mean that the judge is at fault. */
+/** Fewer disputed examples than this share are the hard cases that any data has. More mean that the screening model is at fault. */
 const DISPUTED_SHARE = { min: 0.03, max: 1 / 3 };
-/** A wrong label spoils a whole span. A judge that also misses this share of the examples elsewhere finds the data hard. */
+/** A wrong label spoils a whole span. If this share of the examples elsewhere is also missed, the data is just hard. */
 const STRAY_ERRORS_MAX = 0.08;
-const JUDGE_RANK_MAX = 16;
+const SCREENING_RANK_MAX = 16;
 const NOVELTY = { medians: 2, spansMeasured: 64 };
 
 /** The examples by which a device exceeds its share of a class. */
-export function floodOf(classes: readonly ClassSample[], heldOut: readonly Example[]): Example[] {
+export function excessExamples(classes: readonly ClassSample[], heldOut: readonly Example[]): Example[] {
   return classes.flatMap((sample) => {
     const holdings = byDevice(membersOf(sample, heldOut)).sort((a, b) => a.length - b.length);
     if (holdings.length < FLOOD.devicesMin) return [];
@@ -62,7 +62,7 @@ export function disputedExamples(
   const spans = set.classes.flatMap((sample, classIndex) =>
     spansOf(membersOf(sample, heldOut), classIndex, Math.max(1, sample.seen / sample.examples.length)),
   );
-  const shares = crossExamine(learner, set, spans, seed);
+  const shares = crossValidateSpans(learner, set, spans, seed);
   const doubted = spans.filter(({ examples }, at) => examples.length >= SPAN_EXAMPLES.min && shares[at] >= DISPUTE_MIN);
   const sizeOf = (some: Span[], of?: number): number =>
     sum(some, ({ classIndex, examples }) => (of === undefined || of === classIndex ? examples.length : 0));
@@ -81,7 +81,7 @@ export function disputedExamples(
 
 /**
  * A span with a wrong label lies as near to another class as spans usually lie to their own, from another device if
- * possible. One that resembles nothing is a new variety, such as another machine's, at which the judge could only guess.
+ * possible. One that resembles nothing is a new variety, such as another machine's, at which the model could only guess.
  */
 function withoutNovelties(suspects: Span[], trusted: Span[], scaling: Scaling): Span[] {
   const centred = (spans: Span[]): CentredSpan[] =>
@@ -130,7 +130,7 @@ function spansOf(examples: Example[], classIndex: number, thinning: number): Spa
 }
 
 /** For each span, the share of its examples that are taken for another class by the fold that holds it out. */
-function crossExamine(
+function crossValidateSpans(
   learner: SparseSnapshot,
   { classes, batch, validation }: TrainingSet,
   spans: Span[],
@@ -139,14 +139,14 @@ function crossExamine(
   const random = createRandom(seed, 'screen');
   const features = [...learner.features.keys()];
   const shared = {
-    rank: Math.min(classes.length - 1, JUDGE_RANK_MAX),
+    rank: Math.min(classes.length - 1, SCREENING_RANK_MAX),
     metric: 'global',
     prototypesPerClass: 1,
   } as const;
-  const judgeOf = (taught: Batch): Fit =>
+  const fitTo = (training: Batch): Fit =>
     learner.mode === 'descent'
-      ? refit(taught, startFit(taught, features, learner.settings, random), DESCENT, random)
-      : fitDiscriminant(taught, features, shared, random);
+      ? refit(training, startFit(training, features, learner.settings, random), DESCENT, random)
+      : fitDiscriminant(training, features, shared, random);
 
   const foldOf = new Map(validation.folds.flatMap(({ held }, fold) => held.flat().map((example) => [example, fold])));
   // No fold is fitted to a held-out example, which goes with its neighbours.
@@ -156,7 +156,7 @@ function crossExamine(
   });
   const shares = spans.map(() => 0);
   const { workspace } = batch.table;
-  for (const [fold, { batch: taught }] of validation.folds.entries()) {
+  for (const [fold, { batch: training }] of validation.folds.entries()) {
     const rows = spans.flatMap(({ classIndex, examples }, span) =>
       examples.filter((_, at) => folds[span][at] === fold).map(({ values }) => ({ classIndex, span, values })),
     );
@@ -164,7 +164,7 @@ function crossExamine(
       rows.filter(({ classIndex }) => classIndex === of).map(({ values }) => values),
     );
     const { margins } = workspace.scoped(() =>
-      contestsOn(loadTable(workspace, vectors, batch.scaling), taught, judgeOf(taught)),
+      contestsOn(loadTable(workspace, vectors, batch.scaling), training, fitTo(training)),
     );
     for (const [row, { span }] of rows.entries()) if (margins[row] > 0) shares[span] += 1 / spans[span].examples.length;
   }

@@ -4,7 +4,7 @@ import { type Batch, cellMeans, columnSquares, type Fit, keepColumns, refit } fr
 import { gramOf } from './gram.ts';
 import { selectFeatures } from './select.ts';
 
-/** Above this many features they are judged one by one, which needs no square matrix. */
+/** Above this many features they are ranked one by one, which needs no square matrix. */
 export const GRAM_FEATURES_MAX = 600;
 
 /** A stage keeps this share of the features, or half while there are several times too many. */

@@ -1,9 +1,9 @@
-// Stages only ever drop features, and judge them by what Ω does everywhere. Swaps bring back those that borders need.
+// Stages only ever drop features, and rank them by what Ω does everywhere. Swaps bring back those that borders need.
 import { inverse, Matrix } from 'ml-matrix';
 import type { Random } from '../learn/random.ts';
 import { type Batch, cellMeans, cheapest, costOf, type Fit, keepColumns, refit } from './batch.ts';
 import { gramOf } from './gram.ts';
-import { prospectsOf } from './prospects.ts';
+import { scoreStatisticsOf } from './score-statistics.ts';
 
 const SWAP_ROUNDS = 12;
 /** In a larger fit no one feature matters enough to pay for the search. */
@@ -21,27 +21,27 @@ const SHORTLIST = 4;
  */
 export function* swaps(batch: Batch, start: Fit, candidates: readonly number[], random: Random): Generator<Fit> {
   const untried = new Set(candidates.filter((feature) => !start.features.includes(feature)));
-  // The best of n useless features has a prospect of the order of ln n, and swapping it in would only fit noise.
+  // The best of n useless features has a score statistic of the order of ln n, and swapping it in would only fit noise.
   const chance = Math.log(candidates.length);
   let best = { fit: start, cost: costOf(batch, start) };
-  let prospects: Float64Array | undefined;
+  let statistics: Float64Array | undefined;
   for (let round = 0, failures = 0; round < SWAP_ROUNDS && failures < FAILURES_MAX && untried.size > 0; round++) {
-    prospects ??= prospectsOf(batch, best.fit);
-    const newcomer = mostPromising(untried, prospects);
-    if (prospects[newcomer] <= chance) return;
+    statistics ??= scoreStatisticsOf(batch, best.fit);
+    const newcomer = mostPromising(untried, statistics);
+    if (statistics[newcomer] <= chance) return;
     untried.delete(newcomer);
 
     const wider = refit(batch, addFeature(batch, best.fit, newcomer), SCHEDULE, random);
     const fit = refit(batch, dropOlderFeature(batch, wider), SCHEDULE, random);
     const cost = costOf(batch, fit);
     failures = cost < best.cost ? 0 : failures + 1;
-    if (cost < best.cost) [best, prospects] = [{ fit, cost }, undefined];
+    if (cost < best.cost) [best, statistics] = [{ fit, cost }, undefined];
     yield best.fit;
   }
 }
 
-function mostPromising(features: Set<number>, prospects: Float64Array): number {
-  return [...features].reduce((best, other) => (prospects[other] > prospects[best] ? other : best));
+function mostPromising(features: Set<number>, statistics: Float64Array): number {
+  return [...features].reduce((best, other) => (statistics[other] > statistics[best] ? other : best));
 }
 
 /** The new column of Ω is zero, so every distance stays as it was. */

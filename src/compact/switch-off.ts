@@ -4,7 +4,7 @@ import { type Batch, costOf, type Fit, keepColumns, refit } from './batch.ts';
 import { type Resource, resourcesUsed, totalPrice } from './costs.ts';
 
 /** A fit without some resources, and its price. */
-export interface Rung {
+export interface PricedFit {
   fit: Fit;
   price: number;
 }
@@ -21,7 +21,12 @@ const COST_FLOOR = 0.01;
 const ONE_EPOCH = { epochs: 1, sparsity: 0 };
 
 /** Yields the start, and then ever cheaper fits, until nothing is paid for or only what the last features need. */
-export function* switchOff(batch: Batch, start: Fit, resources: readonly Resource[], random: Random): Generator<Rung> {
+export function* switchOff(
+  batch: Batch,
+  start: Fit,
+  resources: readonly Resource[],
+  random: Random,
+): Generator<PricedFit> {
   const priceOf = ({ features }: Fit): number => totalPrice(resourcesUsed(resources, features));
   for (let fit: Fit | undefined = start; fit; ) {
     const price = priceOf(fit);

@@ -80,23 +80,23 @@ export class Validation {
   }
 
   #score(fits: readonly Fit[]): Pick<Trial, 'recalls' | 'error' | 'loss'> {
-    const tallies = this.folds[0].held.map(() => ({ count: 0, hits: 0, cost: 0 }));
+    const totals = this.folds[0].held.map(() => ({ count: 0, hits: 0, cost: 0 }));
     for (const [at, fold] of this.folds.entries()) {
       const { margins } = contestsOn(fold.table, fold.batch, fits[at]);
       for (const [classIndex, { first, count }] of fold.table.classes.entries()) {
-        const tally = tallies[classIndex];
-        tally.count += count;
+        const total = totals[classIndex];
+        total.count += count;
         for (const margin of margins.subarray(first, first + count)) {
-          tally.hits += Number(margin < 0);
-          tally.cost += 1 / (1 + Math.exp(-SLOPE * margin)) - COST_MIN;
+          total.hits += Number(margin < 0);
+          total.cost += 1 / (1 + Math.exp(-SLOPE * margin)) - COST_MIN;
         }
       }
     }
-    const recalls = tallies.map(({ hits, count }) => hits / count);
+    const recalls = totals.map(({ hits, count }) => hits / count);
     return {
       recalls,
       error: 1 - meanOf(recalls),
-      loss: meanOf(tallies.map(({ cost, count }) => cost / count)),
+      loss: meanOf(totals.map(({ cost, count }) => cost / count)),
     };
   }
 }

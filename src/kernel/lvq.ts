@@ -133,7 +133,7 @@ export class Lvq {
 }
 
 /** Gives a function that standardises a raw vector into the workspace. Each call reuses the address that it returns. */
-export function createInlet(workspace: Workspace, scaling: Scaling): (values: ArrayLike<number>) => number {
+export function createStandardiser(workspace: Workspace, scaling: Scaling): (values: ArrayLike<number>) => number {
   const size = vectorBytes(scaling.gains.length);
   const [offsets, gains, limits] = [scaling.offsets, scaling.gains, limitsOf(scaling)].map((row) =>
     workspace.store(row),

@@ -12,7 +12,7 @@ export interface ScatterSums {
 
 /** Products of many rows are several times faster than those of one after another. */
 const BATCH_ROWS = 32;
-/** A wild value, or a class that is far wider than the others, counts as this many standard scores at most. */
+/** An outlier, or a class that is far wider than the others, counts as this many standard scores at most. */
 const RESIDUAL_MAX = 6;
 
 export function emptyScatter(width: number): ScatterSums {

@@ -42,7 +42,7 @@ export function measureSpreads(
     for (let first = 0; first < rows.length; first += BATCH_ROWS) {
       const count = Math.min(BATCH_ROWS, rows.length - first);
       for (let row = 0; row < count; row++) workspace.write(batch + row * size, rows[first + row]);
-      workspace.routines.tally(address, columns, ranges.length, batch, count, size, weightList + 8 * first);
+      workspace.routines.accumulateSpreads(address, columns, ranges.length, batch, count, size, weightList + 8 * first);
     }
     return ranges.map((_, index) => {
       const at = placeOf(index);

@@ -19,7 +19,7 @@ type Routines = Record<
   | 'moments'
   | 'project'
   | 'standardise'
-  | 'tally',
+  | 'accumulateSpreads',
   Routine
 >;
 

@@ -1,5 +1,5 @@
 import type { Learner, LearnerSnapshot } from './learner.ts';
-import { findCustoms } from './mixture/gauge.ts';
+import { findCustomMeasures } from './mixture/distance-function.ts';
 import { OnlineLearner } from './mixture/online.ts';
 import type { Dissimilarity } from './mixture/recipes.ts';
 import { type Fitting, RefittingLearner } from './mixture/refitting.ts';
@@ -67,7 +67,7 @@ export function restoreLearner(stored: LearnerSnapshot | SparseSnapshot1, option
     throw new RangeError(`fitting must be inline or outside, not ${fitting}`);
   }
   if (snapshot.kind === 'sparse') return new SparseLearner(snapshot);
-  const customs = findCustoms(snapshot.settings.dissimilarities, dissimilarities);
+  const customs = findCustomMeasures(snapshot.settings.dissimilarities, dissimilarities);
   return kind === 'mixture' ? new OnlineLearner(snapshot, customs) : new RefittingLearner(snapshot, customs, fitting);
 }
 

@@ -71,15 +71,15 @@ export function splitFold(
 /** Largest first, each group joins the fold that has least of the group's own classes so far. */
 function dealGroups(examples: readonly Example[], groups: number[][], count: number): number[] {
   const folds = new Array<number>(examples.length);
-  const tallies = Array.from({ length: count }, (_, fold) => ({ fold, size: 0, byLabel: new Map<string, number>() }));
+  const totals = Array.from({ length: count }, (_, fold) => ({ fold, size: 0, byLabel: new Map<string, number>() }));
   for (const places of groups.toSorted((a, b) => b.length - a.length)) {
-    const crowding = tallies.map(({ byLabel }) => sum(places, (place) => byLabel.get(examples[place].label) ?? 0));
-    const [tally] = tallies.toSorted((a, b) => crowding[a.fold] - crowding[b.fold] || a.size - b.size);
-    tally.size += places.length;
+    const crowding = totals.map(({ byLabel }) => sum(places, (place) => byLabel.get(examples[place].label) ?? 0));
+    const [total] = totals.toSorted((a, b) => crowding[a.fold] - crowding[b.fold] || a.size - b.size);
+    total.size += places.length;
     for (const place of places) {
       const { label } = examples[place];
-      tally.byLabel.set(label, (tally.byLabel.get(label) ?? 0) + 1);
-      folds[place] = tally.fold;
+      total.byLabel.set(label, (total.byLabel.get(label) ?? 0) + 1);
+      folds[place] = total.fold;
     }
   }
   return folds;

@@ -4,7 +4,7 @@ import { createReservoir, offer, type Reservoir, withdraw } from './reservoir.ts
 import { inOrder, type Revision, revised } from './revision.ts';
 
 /**
- * Examples that are kept from the learner, to judge releases by. Neighbouring windows overlap and resemble each
+ * Examples that are kept from the learner, to validate releases. Neighbouring windows overlap and resemble each
  * other, so whole blocks of one device's time are held out. Plain data, so that a checkpoint can hold it.
  */
 export interface HoldOut {

@@ -1,5 +1,5 @@
 // Class means, and the covariance within classes: all that the discriminant and forward selection need of the examples.
-import { createInlet } from '../kernel/lvq.ts';
+import { createStandardiser } from '../kernel/lvq.ts';
 import type { Scaling } from '../kernel/parameters.ts';
 import { emptyScatter, Scatter, type ScatterSums } from '../kernel/scatter.ts';
 import { combineRows, loadTable } from '../kernel/table.ts';
@@ -36,10 +36,10 @@ export function measureScatter(
 ): ScatterSums {
   const workspace = scratchWorkspace();
   return workspace.scoped(() => {
-    const inlet = createInlet(workspace, scaling);
+    const standardise = createStandardiser(workspace, scaling);
     const scatter = new Scatter(workspace, emptyScatter(scaling.gains.length), concatenate(means));
     for (const [classIndex, members] of vectors.entries())
-      for (const values of members) scatter.add(inlet(values), classIndex);
+      for (const values of members) scatter.add(standardise(values), classIndex);
     return scatter.flush().sums();
   });
 }

@@ -7,7 +7,7 @@ import type { ClassSample, Reservoir } from './reservoir.ts';
 /** What a step of descent reads and moves. */
 export interface Descender {
   lvq: Lvq;
-  inlet: (values: Float32Array) => number;
+  standardise: (values: Float32Array) => number;
   reservoir: Reservoir;
   random: Random;
   /** Whether it leaves out the examples by which it is compared with the discriminant. */
@@ -30,7 +30,7 @@ const LONGEST_STEP = 16;
 /** Descent that starts late makes up for the examples so far with this many steps for each, and at most `stepsMax`. */
 const CATCHING_UP = { stepsPerExample: 8, stepsMax: 4096 };
 
-/** One run of eight examples in eight. Descent learns its own examples by heart, so it is judged by these. */
+/** One run of eight examples in eight. Descent overfits its own examples, so it is validated on these. */
 export function isReserved({ id }: Pick<Example, 'id'>): boolean {
   return ((id >> 3) & 7) === 7;
 }
@@ -73,12 +73,12 @@ function replayOne(descender: Descender, classIndex: number, length: number): vo
 }
 
 function step(
-  { lvq, inlet, sparesReserved }: Descender,
+  { lvq, standardise, sparesReserved }: Descender,
   example: Pick<Example, 'id' | 'values'>,
   classIndex: number,
   length: number,
 ): void {
-  if (!(sparesReserved && isReserved(example))) lvq.step(inlet(example.values), classIndex, length);
+  if (!(sparesReserved && isReserved(example))) lvq.step(standardise(example.values), classIndex, length);
 }
 
 function stepLengthAt(exampleCount: number): number {

@@ -1,6 +1,6 @@
 import type { Example } from './learner.ts';
 import { below, type Random } from './random.ts';
-import { seat } from './shares.ts';
+import { replaceFairly } from './shares.ts';
 
 /** An even sample of each class's past, so that a long run of one class pushes no other out. Plain data. */
 export interface Reservoir {
@@ -42,7 +42,7 @@ export function offer(reservoir: Reservoir, example: Example, random: Random): n
   sample.seen++;
   if (example.isCopy) sample.copies = (sample.copies ?? 0) + 1;
   if (sample.examples.length < capacity) sample.examples.push(example);
-  else seat(sample.examples, example, below(random, sample.seen), random);
+  else replaceFairly(sample.examples, example, below(random, sample.seen), random);
   return classIndex;
 }
 

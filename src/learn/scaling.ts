@@ -7,14 +7,14 @@ export const VECTORS_MEASURED = 2048;
 const OUTLIER_DEVIATIONS = 4;
 const OUTLIER_INFLATION = 10;
 /** If one row in 8 keeps this share of the deviation without them, all rows keep about share / √8, which is over a tenth. */
-const GLANCE = { oneRowIn: 8, share: 0.4 };
+const SUBSAMPLE = { oneRowIn: 8, share: 0.4 };
 /** A deviation below this share of the mean is float32 rounding. */
 const RELATIVE_DEVIATION_MIN = 2e-7;
 const DEVIATION_MIN = 1e-30;
 
 /**
  * Measures each feature over the raw vectors of each class. Every class weighs the same, however long it lasted, so
- * an hour of stillness does not shrink the deviations. Missing values and wild outliers are left out.
+ * an hour of stillness does not shrink the deviations. Missing values and extreme outliers are left out.
  */
 export function measureScaling(vectors: readonly Float32Array[][], countMax = VECTORS_MEASURED): Scaling {
   const rows: Float32Array[] = [];
@@ -59,10 +59,12 @@ function varies({ mean, deviation }: Spread): boolean {
 function robustSpreads(rows: readonly Float32Array[], weights: readonly number[]): Spread[] {
   const all = [...rows[0].keys()];
   const spreads = spreadsNear(rows, weights, new Array(all.length).fill({ mean: 0, deviation: Infinity }), all);
-  // A glance at a few rows shows that most features have no such outliers.
-  const isGlanced = (_: unknown, row: number): boolean => row % GLANCE.oneRowIn === 0;
-  const glances = spreadsNear(rows.filter(isGlanced), weights.filter(isGlanced), spreads, all);
-  let suspects = all.filter((feature) => !(glances[feature].deviation > GLANCE.share * spreads[feature].deviation));
+  // A subsample of the rows shows that most features have no such outliers.
+  const isSubsampled = (_: unknown, row: number): boolean => row % SUBSAMPLE.oneRowIn === 0;
+  const subsampled = spreadsNear(rows.filter(isSubsampled), weights.filter(isSubsampled), spreads, all);
+  let suspects = all.filter(
+    (feature) => !(subsampled[feature].deviation > SUBSAMPLE.share * spreads[feature].deviation),
+  );
   // One outlier can hide a smaller one, so trimming repeats while it makes a large difference.
   while (suspects.length > 0) {
     const trimmed = spreadsNear(rows, weights, spreads, suspects);

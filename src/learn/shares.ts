@@ -6,47 +6,48 @@ import { below, type Random } from './random.ts';
 const SHARES_MAX = 2;
 const FRACTION_MAX = 2 / 3;
 
-/** How many examples each device holds. Derived, and only for full classes, which change through `seat` or are replaced. */
+/** How many examples each device holds. Derived, and only for full classes, which change through `replaceFairly` or are replaced. */
 const counted = new WeakMap<readonly Example[], Map<string, number>>();
 
 /**
- * Seats a newcomer in a full class. `drawn` is the slot that an even sample would give it, or one past the end for none.
+ * Puts a new example into a full class. `drawn` is the slot that an even sample would give it, or one past the end for none.
  * A device that has its share replaces only its own examples, and one that has more yields to any other at once.
  */
-export function seat(examples: Example[], newcomer: Example, drawn: number, random: Random): void {
-  const holdings = counted.get(examples) ?? holdingsOf(examples);
-  counted.set(examples, holdings);
-  const own = holdings.get(newcomer.device) ?? 0;
-  const deviceCount = holdings.size + (own === 0 ? 1 : 0);
+export function replaceFairly(examples: Example[], example: Example, drawn: number, random: Random): void {
+  const counts = counted.get(examples) ?? countByDevice(examples);
+  counted.set(examples, counts);
+  const own = counts.get(example.device) ?? 0;
+  const deviceCount = counts.size + (own === 0 ? 1 : 0);
   const limit = deviceCount === 1 ? Infinity : examples.length * Math.min(FRACTION_MAX, SHARES_MAX / deviceCount);
 
   let slot = drawn;
   if (own >= limit) {
-    if (drawn < examples.length) slot = slotOf(examples, newcomer.device, drawn);
+    if (drawn < examples.length) slot = slotOf(examples, example.device, drawn);
   } else {
-    const hog = findHog(holdings, Math.ceil(limit));
-    if (hog !== undefined) slot = slotOf(examples, hog, below(random, examples.length));
+    const overLimit = findOverLimit(counts, Math.ceil(limit));
+    if (overLimit !== undefined) slot = slotOf(examples, overLimit, below(random, examples.length));
   }
   if (slot >= examples.length) return;
-  count(holdings, examples[slot].device, -1);
-  count(holdings, newcomer.device, 1);
-  examples[slot] = newcomer;
+  count(counts, examples[slot].device, -1);
+  count(counts, example.device, 1);
+  examples[slot] = example;
 }
 
-function holdingsOf(examples: readonly Example[]): Map<string, number> {
-  const holdings = new Map<string, number>();
-  for (const { device } of examples) count(holdings, device, 1);
-  return holdings;
+function countByDevice(examples: readonly Example[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { device } of examples) count(counts, device, 1);
+  return counts;
 }
 
 /** The device that is furthest over the limit. Ties go by name, since the order of the map does not survive a restart. */
-function findHog(holdings: Map<string, number>, limit: number): string | undefined {
-  let hog: string | undefined;
+function findOverLimit(counts: Map<string, number>, limit: number): string | undefined {
+  let overLimit: string | undefined;
   let most = limit;
-  for (const [device, held] of holdings) {
-    if (held > most || (held === most && hog !== undefined && device < hog)) [hog, most] = [device, held];
+  for (const [device, held] of counts) {
+    if (held > most || (held === most && overLimit !== undefined && device < overLimit))
+      [overLimit, most] = [device, held];
   }
-  return hog;
+  return overLimit;
 }
 
 /** The device's first slot from `start` on, going round. */
@@ -56,8 +57,8 @@ function slotOf(examples: readonly Example[], device: string, start: number): nu
   return slot;
 }
 
-function count(holdings: Map<string, number>, device: string, change: number): void {
-  const held = (holdings.get(device) ?? 0) + change;
-  if (held > 0) holdings.set(device, held);
-  else holdings.delete(device);
+function count(counts: Map<string, number>, device: string, change: number): void {
+  const held = (counts.get(device) ?? 0) + change;
+  if (held > 0) counts.set(device, held);
+  else counts.delete(device);
 }

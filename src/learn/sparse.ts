@@ -1,4 +1,4 @@
-import { createInlet, Lvq } from '../kernel/lvq.ts';
+import { createStandardiser, Lvq } from '../kernel/lvq.ts';
 import { AT_REST, matrixCountOf, type Pace, type Parameters, type Scaling, SLOPE } from '../kernel/parameters.ts';
 import { Workspace } from '../kernel/workspace.ts';
 import { measureClassScaling } from './class-scaling.ts';
@@ -21,7 +21,7 @@ import { allowsDiscriminant, fixedShapeOf, type Mode, parametersOf, type SparseS
 import { carryOver, concatenate, keepClasses, matrixFrom, repeat, sharpenedFeatures } from './start.ts';
 
 /** What lives in the kernel, and is replaced as a whole at each refresh. */
-interface Engine extends Pick<Descender, 'lvq' | 'inlet'> {
+interface Engine extends Pick<Descender, 'lvq' | 'standardise'> {
   scaling: Scaling;
   discriminant: OnlineDiscriminant | null;
 }
@@ -98,7 +98,7 @@ export class SparseLearner implements Learner {
     state.changes++;
     const { seen } = classes[classIndex];
     // The first example of a class has no mean to differ from.
-    if (seen > 1) this.#engine.discriminant?.add(this.#engine.inlet(values), classIndex);
+    if (seen > 1) this.#engine.discriminant?.add(this.#engine.standardise(values), classIndex);
     if (CLASS_MILESTONES.includes(seen) || this.#isStale()) this.#refresh(classIndex);
     if (state.mode !== 'discriminant')
       this.#descend(example, classIndex, this.#isVaried() ? REPLAYS.brief : REPLAYS.usual);
@@ -162,8 +162,8 @@ export class SparseLearner implements Learner {
   }
 
   #decide(values: Float32Array, predictor: Predictor): { classIndex: number; margin: number } {
-    const { lvq, inlet, discriminant } = this.#engine;
-    const distances = ((predictor === 'discriminant' && discriminant) || lvq).distances(inlet(values));
+    const { lvq, standardise, discriminant } = this.#engine;
+    const distances = ((predictor === 'discriminant' && discriminant) || lvq).distances(standardise(values));
     const prototypesPerClass = distances.length / this.#classes.length;
     let [winner, nearest, rival] = [0, Infinity, Infinity];
     for (let prototype = 0; prototype < distances.length; prototype++) {
@@ -180,9 +180,9 @@ export class SparseLearner implements Learner {
   }
 
   #descender(): Descender {
-    const { lvq, inlet } = this.#engine;
+    const { lvq, standardise } = this.#engine;
     const { reservoir, random } = this.#state;
-    return { lvq, inlet, reservoir, random, sparesReserved: this.#hasChoice() };
+    return { lvq, standardise, reservoir, random, sparesReserved: this.#hasChoice() };
   }
 
   /** Whether the discriminant may predict, if it is good enough. */
@@ -286,7 +286,7 @@ export class SparseLearner implements Learner {
     workspace.clear();
     return {
       scaling,
-      inlet: createInlet(workspace, scaling),
+      standardise: createStandardiser(workspace, scaling),
       discriminant: discriminant && new OnlineDiscriminant(workspace, discriminant),
       lvq: new Lvq(workspace, parameters, { ...DESCENT, sparsity: settings.sparsity }, pace),
     };

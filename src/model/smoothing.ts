@@ -29,7 +29,7 @@ export function smooth<T extends Prediction>(votes: Prediction[], windows: numbe
   votes.splice(0, votes.length - windows);
   const winners = votes
     .map(({ label }) => votes.filter((vote) => vote.label === label))
-    .reduce((most, camp) => (camp.length >= most.length ? camp : most));
+    .reduce((most, votes) => (votes.length >= most.length ? votes : most));
   // In whole 255ths, as on a chip.
   const total = winners.reduce((sum, { confidence }) => sum + Math.round(255 * confidence), 0);
   return { ...prediction, label: winners[0].label, confidence: Math.floor(total / votes.length) / 255 };

@@ -55,7 +55,7 @@ const commandSchema = z.discriminatedUnion(
     z.strictObject({ command: z.literal('rename'), class: className, to: className }),
     z.strictObject({ command: z.literal('merge'), classes: z.array(className).min(1).max(255), into: className }),
     z.strictObject({ command: z.literal('delete'), class: className }),
-    // Examples from a head start have a file or a group for a device, so any text will do.
+    // Examples from a warm start have a file or a group for a device, so any text will do.
     z.strictObject({ command: z.literal('forget'), device: z.string().min(1).max(4096) }),
     z.strictObject({ command: z.literal('approve'), profile, release: count.optional() }),
     z.strictObject({ command: z.literal('pin'), profile, release: count.optional() }),

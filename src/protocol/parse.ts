@@ -97,9 +97,9 @@ function holdsNamedFeatures(body: unknown): boolean {
 function parseFrame(body: unknown, shape: FrameShape): Frame {
   const { seq, boot, t, label, rate = shape.rate, channels: sent, format, scale } = validate(COMPILED.frame, body);
   const names = shape.channels.map(({ name }) => name);
-  const stranger = Object.keys(sent).find((name) => !names.includes(name));
-  if (stranger !== undefined) {
-    throw new MessageError('channel', `the task has no channel ${quote(stranger)}, only ${names.join(', ')}`);
+  const unknownName = Object.keys(sent).find((name) => !names.includes(name));
+  if (unknownName !== undefined) {
+    throw new MessageError('channel', `the task has no channel ${quote(unknownName)}, only ${names.join(', ')}`);
   }
 
   // All channels share one buffer, since making one costs more than filling it.
@@ -160,8 +160,8 @@ function inOrder(features: object, names: readonly string[]): unknown[] {
     unplaced.delete(name);
     return value;
   });
-  const [stranger] = unplaced.keys();
-  if (stranger !== undefined) throw new MessageError('channel', `the task has no feature ${quote(stranger)}`);
+  const [unknownName] = unplaced.keys();
+  if (unknownName !== undefined) throw new MessageError('channel', `the task has no feature ${quote(unknownName)}`);
   return values;
 }
 

@@ -25,13 +25,13 @@ export function chooseColumns(recordings: readonly Recording[], options: ReadOpt
   const chosen: string[] = [];
   const leftOut = new Map<string, string[]>();
   for (const [own, recording] of recordings.entries()) {
-    const spokenFor = new Set([options.label, options.group].flatMap((name) => (name ? finders[own](name) : [])));
+    const reserved = new Set([options.label, options.group].flatMap((name) => (name ? finders[own](name) : [])));
     for (const field of recording.fields) {
-      if (claimed.has(field) || spokenFor.has(field) || isNamedIn(options.ignore, field)) continue;
+      if (claimed.has(field) || reserved.has(field) || isNamedIn(options.ignore, field)) continue;
       const matches = finders.map((find, at) => (at === own ? [field] : find(field.name)));
       for (const match of matches.flat()) claimed.add(match);
       const lacking = recordings.find((other, at) => matches[at].length === 0 && !isImplicitZero(other, field.name));
-      const reason = isNamedIn(options.keep, field) ? undefined : objection(matches.flat(), options);
+      const reason = isNamedIn(options.keep, field) ? undefined : whyExcluded(matches.flat(), options);
       if (reason === undefined && !lacking) chosen.push(field.name);
       else if (reason !== '') {
         const why = reason ?? `not in ${lacking?.path}`;
@@ -64,7 +64,7 @@ export function select(recording: Recording, columns: readonly string[], options
 }
 
 /** Why a column is no feature: undefined if it is one, and empty if that goes without saying. */
-function objection(matches: readonly Field[], { signal }: ReadOptions): string | undefined {
+function whyExcluded(matches: readonly Field[], { signal }: ReadOptions): string | undefined {
   const anywhere = (...roles: Role[]): boolean => matches.some(({ column }) => roles.includes(column.role));
   const isClock = matches.some(({ sheet, column }) => column.index === sheet.time?.index);
   const [{ name }] = matches;
@@ -100,8 +100,8 @@ function noSuchColumn({ path, fields, sheets }: Recording, absent: readonly stri
   const names = fields.map(({ name }) => name);
   const nearest = closest(absent[0], names);
   const isNear = distance(absent[0], nearest) <= absent[0].length / 3;
-  const cure = sheets[0].table.nameless
+  const advice = sheets[0].table.nameless
     ? `It has no header, so its columns are called ${quoteAll(names)}. Add a header row`
     : `It has ${quoteAll(names)}. ${isNear ? `Is it ${quote(nearest)}? ` : ''}Correct the name, or add the column`;
-  return new RecordingError(path, `no column ${quoteAll(absent)}. ${cure}`);
+  return new RecordingError(path, `no column ${quoteAll(absent)}. ${advice}`);
 }

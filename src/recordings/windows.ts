@@ -22,7 +22,7 @@ export interface Sampling {
 interface Run {
   cutter: Cutter;
   /** The rows that coming windows may cover, in rising order of time. */
-  trail: Row[];
+  recentRows: Row[];
 }
 
 /** When more groups take turns than this, the one that began first loses its partial window. */
@@ -41,14 +41,14 @@ export async function* cutWindows(
 
   function runFor({ group, timeMs }: Row): Run {
     let run = runs.get(group);
-    const stepMs = timeMs - (run?.trail.at(-1)?.timeMs ?? timeMs);
+    const stepMs = timeMs - (run?.recentRows.at(-1)?.timeMs ?? timeMs);
     if (!run || stepMs < -gapMs) {
       if (!run && runs.size >= (isTimed ? RUNS_MAX : 1)) runs.delete(runs.keys().next().value);
-      run = { cutter: createCutter(spec), trail: [] };
+      run = { cutter: createCutter(spec), recentRows: [] };
       runs.set(group, run);
     } else if (stepMs > gapMs) {
       breakRun(run.cutter);
-      run.trail = [];
+      run.recentRows = [];
     }
     return run;
   }
@@ -56,12 +56,12 @@ export async function* cutWindows(
   for await (const rows of batches) {
     const windows: RecordedWindow[] = [];
     for (const row of rows) {
-      const { cutter, trail } = runFor(row);
+      const { cutter, recentRows } = runFor(row);
       const { timeMs, values } = row;
-      if (!(timeMs <= (trail.at(-1)?.timeMs ?? Number.NaN))) trail.push(row);
+      if (!(timeMs <= (recentRows.at(-1)?.timeMs ?? Number.NaN))) recentRows.push(row);
       for (let channel = 0; channel < scaled.length; channel++) scaled[channel] = values[channel] * scales[channel];
       pushSample(spec, cutter, { timeMs, row: scaled, inputRate }, (window) => {
-        windows.push(locate(window, trail, periodMs / 2));
+        windows.push(locate(window, recentRows, periodMs / 2));
       });
     }
     yield windows;
@@ -69,13 +69,13 @@ export async function* cutWindows(
 }
 
 /** Finds the rows nearest to a window's ends, and forgets those before it. */
-function locate(window: Window, trail: Row[], toleranceMs: number): RecordedWindow {
+function locate(window: Window, recentRows: Row[], toleranceMs: number): RecordedWindow {
   const nearest = (targetMs: number): number => {
-    const at = trail.findIndex(({ timeMs }) => timeMs >= targetMs - toleranceMs);
-    return at === -1 ? trail.length - 1 : at;
+    const at = recentRows.findIndex(({ timeMs }) => timeMs >= targetMs - toleranceMs);
+    return at === -1 ? recentRows.length - 1 : at;
   };
-  trail.splice(0, nearest(window.firstMs));
-  const covered = trail.slice(0, nearest(window.lastMs) + 1);
+  recentRows.splice(0, nearest(window.firstMs));
+  const covered = recentRows.slice(0, nearest(window.lastMs) + 1);
   const [{ label, group, file, number }] = covered;
   return {
     ...window,

@@ -76,7 +76,7 @@ test('it waits for two classes of five examples, and lists classes that it could
   });
 });
 
-test('weighing again with nothing new never releases', () => {
+test('evaluating again with nothing new never releases', () => {
   let latest: Uint8Array | null = null;
   for (const count of [15, 40, 100, 200, 400, 800, 1200]) {
     const growing = jobOf(stream.slice(0, count), { budget: { features: 4 } });

@@ -10,7 +10,7 @@ import {
   refit,
   startFit,
 } from '../../src/compact/batch.ts';
-import { prospectsOf } from '../../src/compact/prospects.ts';
+import { scoreStatisticsOf } from '../../src/compact/score-statistics.ts';
 import { swaps } from '../../src/compact/swap.ts';
 import { createRandom } from '../../src/learn/random.ts';
 import { normals } from '../kernel/fixtures.ts';
@@ -34,7 +34,7 @@ function fitOn(batch: Batch, features: number[]): Fit {
   return refit(batch, startFit(batch, features, SHAPE, random), { epochs: 5, sparsity: 0 }, random);
 }
 
-test('prospects are the score statistics of a weighted regression', () => {
+test('score statistics are those of a weighted regression', () => {
   const batch = disturbedBatch();
   const fit = fitOn(batch, [0, 1]);
   const { workspace, rows, rowCount } = batch.table;
@@ -45,14 +45,14 @@ test('prospects are the score statistics of a weighted regression', () => {
   const known = data.subMatrixColumn(fit.features).addColumn(losses.map(() => 1));
   const weighted = known.transpose().mmul(weights);
 
-  const prospects = prospectsOf(batch, fit);
+  const statistics = scoreStatisticsOf(batch, fit);
   for (const feature of [2, 3, 4, 5]) {
     const column = data.getColumnVector(feature);
     const rest = Matrix.sub(column, known.mmul(solve(weighted.mmul(known), weighted.mmul(column))));
     const expected = rest.dot(errors) ** 2 / (rest.dot(weights.mmul(rest)) + weights.trace() * noiseOf(batch, 2));
-    expect(prospects[feature] / expected).toBeCloseTo(1, 2);
+    expect(statistics[feature] / expected).toBeCloseTo(1, 2);
   }
-  expect(prospects.indexOf(Math.max(...prospects))).toBe(4);
+  expect(statistics.indexOf(Math.max(...statistics))).toBe(4);
 });
 
 test('an idle feature is swapped for one that only helps in company, and the cost never rises', () => {

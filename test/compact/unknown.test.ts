@@ -73,7 +73,7 @@ describe('calibration', () => {
     expect(fitCalibration(perverse).slope).toBeGreaterThanOrEqual(0);
   });
 
-  test("the gate's grade does not depend on it", () => {
+  test("the gate's metrics do not depend on it", () => {
     const job = jobOf(taught.slice(0, 600));
     const { release } = evaluateCandidate(job);
     const boastful = { ...release, classifier: { ...release.classifier, confidence: new Uint8Array(9).fill(255) } };

@@ -77,7 +77,7 @@ test('however the bytes are cut, packets pass unchanged but for payloads over th
       }
       cuts.sort((a, b) => a - b);
       const sizes = new PacketSizes(BROKER_LIMITS);
-      const passed = cuts.flatMap((cut, at) => sizes.sift(stream.subarray(cut, cuts[at + 1] ?? cut)));
+      const passed = cuts.flatMap((cut, at) => sizes.filter(stream.subarray(cut, cuts[at + 1] ?? cut)));
       const expected = streamOf((bytes) => (bytes > PAYLOAD_BYTES_MAX ? DISCARDED : large.subarray(0, bytes)));
       expect(Buffer.concat(passed).equals(Buffer.concat(expected))).toBe(true);
     }),

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createInlet, Lvq } from '../../src/kernel/lvq.ts';
+import { createStandardiser, Lvq } from '../../src/kernel/lvq.ts';
 import { type Parameters, SCORE_MAX } from '../../src/kernel/parameters.ts';
 import { loadTable } from '../../src/kernel/table.ts';
 import { Workspace } from '../../src/kernel/workspace.ts';
@@ -111,12 +111,12 @@ describe('group lasso', () => {
     const draw = normals(3);
     const workspace = new Workspace();
     const kernel = new Lvq(workspace, start, { ...DESCENT, sparsity });
-    const inlet = createInlet(workspace, unitScaling(6));
+    const standardise = createStandardiser(workspace, unitScaling(6));
     // The last update is one that shrinks.
     for (let turn = 0; kernel.pace().updates < 4000; turn++) {
       const x = draw(6, 0.5);
       x[feature] += turn % 2 ? 1 : -1;
-      kernel.step(inlet(x), turn % 2);
+      kernel.step(standardise(x), turn % 2);
     }
     return kernel.parameters();
   }
@@ -153,13 +153,13 @@ test('a sample that lies on both prototypes changes nothing', () => {
   const start = { ...dimensions, prototypes: new Float32Array(4), matrices: Float32Array.of(1, 0) };
   const workspace = new Workspace();
   const kernel = new Lvq(workspace, start, DESCENT);
-  kernel.step(createInlet(workspace, unitScaling(2))([0, 0]), 0);
+  kernel.step(createStandardiser(workspace, unitScaling(2))([0, 0]), 0);
   expect(kernel.parameters()).toEqual(start);
 });
 
 test('standardising clips outliers and gives missing values the mean', () => {
   const workspace = new Workspace();
   const scaling = { offsets: Float32Array.of(1, 1, 1, 1, Number.NaN), gains: Float32Array.of(2, 2, 2, 2, 0) };
-  const address = createInlet(workspace, scaling)([2, 3e38, -3e38, Number.NaN, 7]);
+  const address = createStandardiser(workspace, scaling)([2, 3e38, -3e38, Number.NaN, 7]);
   expect([...workspace.read(address, 5)]).toEqual([2, SCORE_MAX, -SCORE_MAX, 0, 0]);
 });

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { Dice, FAULTS } from '../../simulator/faults/dice.ts';
+import { FAULTS, FaultInjector } from '../../simulator/faults/dice.ts';
 import { runFaults } from '../support/faults/run.ts';
 import { needsProgram } from '../support/needs.ts';
 
 test('a seed decides the faults, and leaving some kinds out moves none of the rest', () => {
   const roll = (faults, seed) => {
-    const dice = new Dice(faults, seed, 0);
-    return Array.from({ length: 2000 }, () => FAULTS.filter((fault) => dice.strikes(fault)));
+    const injector = new FaultInjector(faults, seed, 0);
+    return Array.from({ length: 2000 }, () => FAULTS.filter((fault) => injector.strikes(fault)));
   };
   expect(new Set(roll(FAULTS, 1).flat())).toEqual(new Set(FAULTS));
   expect(roll(['drops'], 1)).toEqual(roll(FAULTS, 1).map((struck) => struck.filter((fault) => fault === 'drops')));

@@ -57,7 +57,7 @@ test('pumps teach a gateway over MQTT, and its release finds faults in others by
   expect(loadModel(peer.raw('models/default').at(-1)).classes).toHaveLength(6);
   await gateway.close();
 
-  // On so few pumps, which release the gate ends with depends on when it weighed. A new profile's first one does not.
+  // On so few pumps, which release the gate ends with depends on when it ran. A new profile's first one does not.
   const again = await openGateway({ pump: { ...task, profiles: { late: {} } } }, { state });
   const listener = await connectPeer(again.addresses.mqtt, 'pump');
   await listener.settled({ learned });

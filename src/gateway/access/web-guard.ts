@@ -5,7 +5,7 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { hashOf } from './credentials-file.ts';
 
-export interface Welcome {
+export interface AllowedCallers {
   /** The names that the gateway goes by, beyond its addresses and the machine's own name. */
   hosts: readonly string[];
   /** Web pages, beyond the gateway's own, that may call it. */
@@ -21,7 +21,7 @@ export const WEB_REFUSALS = {
 export function createWebGuard({
   hosts,
   origins,
-}: Welcome): (headers: IncomingHttpHeaders) => 'host' | 'origin' | undefined {
+}: AllowedCallers): (headers: IncomingHttpHeaders) => 'host' | 'origin' | undefined {
   const names = new Set(['localhost', hostname(), `${hostname()}.local`, ...hosts].map((name) => name.toLowerCase()));
   return ({ host = '', origin }) => {
     // A page can point its own name at this machine, and is then of the same origin. Only this header gives it away.

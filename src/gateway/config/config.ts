@@ -98,8 +98,8 @@ function planTask(name: string, task: Parsed['tasks'][string], file: string | un
   }
   const units = new Map(Object.entries(vector?.units ?? {}));
   checkAt('vector.units', () => {
-    const stranger = [...units.keys()].find((feature) => !names.includes(feature));
-    if (stranger !== undefined) throw new Error(`the task has no feature "${stranger}"`);
+    const unknownName = [...units.keys()].find((feature) => !names.includes(feature));
+    if (unknownName !== undefined) throw new Error(`the task has no feature "${unknownName}"`);
   });
   const inputs = {
     channels: signal?.channels ?? names.map((name) => ({ name, unit: units.get(name) })),

@@ -9,13 +9,13 @@ import { DEFAULT_PREFIX } from '../../protocol/topics.ts';
 import { ANONYMOUS } from '../access/roles.ts';
 import { Rules } from '../access/rules.ts';
 import { asBuffer, type Inbox, type Link } from '../link.ts';
-import { type Access, Doorkeeper, type Peer } from './broker/doorkeeper.ts';
+import { type Access, Authoriser, type Peer } from './broker/authoriser.ts';
 import { BROKER_LIMITS, type BrokerLimits } from './broker/limits.ts';
 import { DISCARDED } from './broker/packet-sizes.ts';
 import { persistenceOf } from './broker/persistence.ts';
 import { Retained } from './broker/retained.ts';
 import { Sessions } from './broker/sessions.ts';
-import { Valve } from './broker/valve.ts';
+import { SocketLimiter } from './broker/socket-limiter.ts';
 import { Incidents } from './incidents.ts';
 import { listen, stopListening } from './listen.ts';
 import { certificateOf, type ServerTls, serverOptionsOf } from './tls.ts';
@@ -48,21 +48,21 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
   const limits = { ...BROKER_LIMITS, ...options.limits };
   const sessions = new Sessions(limits, incidents);
   const retained = new Retained(limits);
-  const doorkeeper = new Doorkeeper(access, limits, sessions);
+  const authoriser = new Authoriser(access, limits, sessions);
 
   /** Changes the packet to what may be relayed. Gives a promise when the gateway has to store it first. */
   function take(client: Client, packet: PublishPacket): Promise<unknown> | undefined {
     const { topic, retain } = packet;
     const payload = packet.payload as Buffer;
-    if (!doorkeeper.mayPublish(client, topic)) return void Object.assign(packet, NOWHERE);
+    if (!authoriser.mayPublish(client, topic)) return void Object.assign(packet, NOWHERE);
     if (DISCARDED.equals(payload)) {
-      incidents.note('publishesRefused', 'size', { ...doorkeeper.about(client), topic });
+      incidents.note('publishesRefused', 'size', { ...authoriser.about(client), topic });
       Object.assign(packet, NOWHERE);
       return inbox(topic, TOO_LARGE);
     }
     packet.retain = false;
     if (retain && !rules.isOfTask(topic) && !retained.keepForClient(packet)) {
-      incidents.note('dropped', 'retained', { ...doorkeeper.about(client), topic });
+      incidents.note('dropped', 'retained', { ...authoriser.about(client), topic });
     }
     return inbox(topic, payload);
   }
@@ -73,11 +73,11 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     maxClientsIdLength: 256,
     persistence: persistenceOf(sessions, retained),
     preConnect(client, packet, done) {
-      doorkeeper.hear(client, packet);
+      authoriser.readConnect(client, packet);
       done(null, true);
     },
     authenticate(client, _username, _password, done) {
-      const refusal = doorkeeper.admit(client);
+      const refusal = authoriser.authenticate(client);
       done(refusal, !refusal);
     },
     // Aedes acknowledges as soon as this hook returns, so the hook is where a message is stored.
@@ -85,13 +85,13 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
       const stored = take(client as Client, packet);
       return stored ? void stored.then(() => done(null), done) : done(null);
     },
-    authorizeSubscribe: (client, wanted, done) => done(null, doorkeeper.subscribe(client, wanted) ? wanted : null),
-    authorizeForward: (client, packet) => (doorkeeper.mayRead(client, packet.topic) ? packet : null),
+    authorizeSubscribe: (client, wanted, done) => done(null, authoriser.subscribe(client, wanted) ? wanted : null),
+    authorizeForward: (client, packet) => (authoriser.mayRead(client, packet.topic) ? packet : null),
   });
   aedes.on('unsubscribe', (filters, client) => {
-    for (const filter of filters) doorkeeper.unsubscribe(client, filter);
+    for (const filter of filters) authoriser.unsubscribe(client, filter);
   });
-  const reviewing = access.credentials.changed$.subscribe(() => doorkeeper.review());
+  const reviewing = access.credentials.changed$.subscribe(() => authoriser.review());
 
   const connections = new Set<Duplex>();
   function handle(connection: Duplex, peer: Peer): void {
@@ -99,16 +99,16 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
       if (!aedes.closed) incidents.note('connectionsRefused', 'limit', { address: peer.address });
       return void connection.destroy();
     }
-    const valve = new Valve(connection, limits, (cause) => {
-      if (cause === 'size') incidents.note('connectionsRefused', 'size', doorkeeper.about(client));
-      else incidents.note('dropped', 'subscriber', doorkeeper.about(client));
+    const limiter = new SocketLimiter(connection, limits, (cause) => {
+      if (cause === 'size') incidents.note('connectionsRefused', 'size', authoriser.about(client));
+      else incidents.note('dropped', 'subscriber', authoriser.about(client));
     });
-    const client: Client = aedes.handle(valve);
-    doorkeeper.meet(client, peer);
-    connections.add(valve);
-    valve.once('close', () => {
-      connections.delete(valve);
-      doorkeeper.part(client);
+    const client: Client = aedes.handle(limiter);
+    authoriser.register(client, peer);
+    connections.add(limiter);
+    limiter.once('close', () => {
+      connections.delete(limiter);
+      authoriser.disconnect(client);
     });
   }
 

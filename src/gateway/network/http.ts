@@ -3,8 +3,8 @@ import { createServer as createSecureServer } from 'node:https';
 import type { Duplex } from 'node:stream';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import { bearsToken, createWebGuard, needsToken, WEB_REFUSALS, type Welcome } from '../access/web-guard.ts';
-import type { Peer } from './broker/doorkeeper.ts';
+import { type AllowedCallers, bearsToken, createWebGuard, needsToken, WEB_REFUSALS } from '../access/web-guard.ts';
+import type { Peer } from './broker/authoriser.ts';
 import { BROKER_LIMITS } from './broker/limits.ts';
 import type { Incidents } from './incidents.ts';
 import { listen, stopListening } from './listen.ts';
@@ -12,7 +12,7 @@ import { namesOf, type ServerTls, serverOptionsOf } from './tls.ts';
 import { tunnelRoutes } from './tunnels.ts';
 import { acceptWebSocket } from './websocket.ts';
 
-export interface HttpOptions extends Welcome {
+export interface HttpOptions extends AllowedCallers {
   host: string;
   port: number;
   /** How the user picks another port. */
@@ -57,8 +57,8 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
   // The guard is a Hono app too, so that it and the routes cannot read one path in two ways.
   const guarded = new Hono<{ Bindings: HttpBindings }>().all('*', (context) => {
     const { incoming } = context.env;
-    const stranger = guard(incoming.headers);
-    if (stranger) return context.json(refuse(stranger, incoming), 403);
+    const refusal = guard(incoming.headers);
+    if (refusal) return context.json(refuse(refusal, incoming), 403);
     if (needsToken(context.req.path) && !bearsToken(incoming.headers.authorization, operatorToken)) {
       return context.json(refuse('token', incoming), 401, { 'www-authenticate': 'Bearer' });
     }
@@ -67,10 +67,10 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
 
   function upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     socket.on('error', () => {});
-    const stranger = guard(request.headers);
-    const connection = !stranger && acceptWebSocket(request, socket, head);
+    const refusal = guard(request.headers);
+    const connection = !refusal && acceptWebSocket(request, socket, head);
     if (connection) onSocket?.(connection, { address: request.socket.remoteAddress });
-    else if (stranger) turnAway(socket, 401, refuse(stranger, request));
+    else if (refusal) turnAway(socket, 401, refuse(refusal, request));
     else turnAway(socket, 400, { error: 'this port upgrades only to a WebSocket, of version 13' });
   }
 

@@ -72,7 +72,10 @@ export interface NetworkOptions extends PortOptions {
 export async function openNetwork(options: NetworkOptions): Promise<Network> {
   const { settings, client } = options;
   const isEmbedded = !client && !settings.broker;
-  const { broker, ...ports } = await openPorts(options, isEmbedded ? (door) => openBroker(options, door) : undefined);
+  const { broker, ...ports } = await openPorts(
+    options,
+    isEmbedded ? (access) => openBroker(options, access) : undefined,
+  );
   const links = broker
     ? settings.tasks.map(() => broker)
     : await (client ? shareClient(client, options) : connectEach(options));
@@ -81,7 +84,7 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
 
 export async function openPorts(
   options: PortOptions,
-  embed?: (door: { credentials: Credentials; incidents: Incidents }) => Promise<EmbeddedBroker>,
+  embed?: (access: { credentials: Credentials; incidents: Incidents }) => Promise<EmbeddedBroker>,
 ): Promise<Omit<Ports, 'isConnected'> & { broker?: EmbeddedBroker }> {
   const { settings, folder, logger, onClose } = options;
   const incidents = new Incidents(logger);

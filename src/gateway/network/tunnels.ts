@@ -4,7 +4,7 @@ import { Duplex } from 'node:stream';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import type { Peer } from './broker/doorkeeper.ts';
+import type { Peer } from './broker/authoriser.ts';
 
 const TUNNELS_MAX = 256;
 const POST_BYTES_MAX = 256 * 1024;

@@ -1,6 +1,14 @@
 // Stochastic descent on Φ(μ), with μ = (d⁺ − d⁻) / (d⁺ + d⁻), d = ‖Ω(x − w)‖² and Φ the logistic function.
 // The model's `noise` is added to both distances.
-import { addColumnSquares, addOuter, addPull, BAND_ROWS, projectDifference, scaleColumns, weave } from './bands';
+import {
+  addColumnSquares,
+  addOuter,
+  addPull,
+  BAND_ROWS,
+  interleaveRows,
+  projectDifference,
+  scaleColumns,
+} from './bands';
 import { addScaled, FLOAT, scale, shortenings, subtract, TINY } from './vectors';
 
 /** A sample this far on the right side of the border teaches nothing. */
@@ -71,7 +79,7 @@ class Model {
 export function arrange(model: Model, back: bool): void {
   for (let prototype: usize = 0; prototype < model.prototypeCount; prototype += model.prototypesPerMatrix) {
     for (let row: usize = 0; row < model.rank; row += BAND_ROWS) {
-      weave(model.bandOf(prototype, row), model.rowsFrom(row), model.size, back, model.scratch);
+      interleaveRows(model.bandOf(prototype, row), model.rowsFrom(row), model.size, back, model.scratch);
     }
   }
 }

@@ -16,7 +16,7 @@ class Sums {
 }
 
 /** Adds the listed columns of some rows, each with its float64 weight. The list is padded to an even length. */
-export function tally(
+export function accumulateSpreads(
   sums: usize,
   columns: usize,
   columnCount: usize,
@@ -28,11 +28,11 @@ export function tally(
   for (let at: usize = 0; at < columnCount; at += 2, sums += offsetof<Sums>()) {
     const left = rows + load<usize>(columns + at * 4) * FLOAT;
     const right = rows + load<usize>(columns + at * 4, 4) * FLOAT;
-    tallyPair(changetype<Sums>(sums), left, right, rowCount, size, weights);
+    accumulatePair(changetype<Sums>(sums), left, right, rowCount, size, weights);
   }
 }
 
-function tallyPair(sums: Sums, left: usize, right: usize, rowCount: usize, size: usize, weights: usize): void {
+function accumulatePair(sums: Sums, left: usize, right: usize, rowCount: usize, size: usize, weights: usize): void {
   const centre = sums.centre;
   const reach = sums.reach;
   let origin = sums.origin;

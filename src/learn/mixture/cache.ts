@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Component } from '../../dissimilarity/mixture.ts';
 import type { Example } from '../learner.ts';
-import type { Gauge } from './gauge.ts';
+import type { DistanceFunction } from './distance-function.ts';
 
 /** 64 MB. */
 const CACHED_VALUES_MAX = 2 ** 23;
@@ -30,22 +30,27 @@ export class DistanceCache {
   }
 
   /** From each sample to each support, support by support; 0 where the sample's part has a missing value. */
-  tabulate(component: Component, gauge: Gauge, samples: readonly Keyed[], supports: readonly Keyed[]): Float64Array {
+  tabulate(
+    component: Component,
+    distanceFn: DistanceFunction,
+    samples: readonly Keyed[],
+    supports: readonly Keyed[],
+  ): Float64Array {
     const key = keyOf(component);
     const former = this.#tables.get(key);
     const formerRows = Int32Array.from(samples, (sample) => former?.rows.get(sample.key) ?? -1);
-    const prepared = samples.map(({ values }) => gauge.sample(values));
+    const prepared = samples.map(({ values }) => distanceFn.sample(values));
     const values = new Float64Array(samples.length * supports.length);
     let reused = 0;
     for (const [column, support] of supports.entries()) {
-      const w = gauge.support(support.values);
+      const w = distanceFn.support(support.values);
       const formerColumn = former?.columns.get(support.key) ?? -1;
       for (let row = 0, at = column * samples.length; row < samples.length; row++, at++) {
         const x = prepared[row];
         if (former && formerColumn >= 0 && formerRows[row] >= 0) {
           values[at] = former.values[formerColumn * former.height + formerRows[row]];
           reused++;
-        } else if (x) values[at] = gauge.between(x, w);
+        } else if (x) values[at] = distanceFn.between(x, w);
       }
     }
     this.reused += reused;

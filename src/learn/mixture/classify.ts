@@ -1,6 +1,6 @@
 import { type Mixture, mixedDistance, weightsOf } from '../../dissimilarity/mixture.ts';
 import { confidenceAt } from '../sparse.ts';
-import { type Customs, createGauge } from './gauge.ts';
+import { type CustomMeasures, createDistanceFunction } from './distance-function.ts';
 
 export type Classifier = (values: Float32Array) => { label: string; confidence: number };
 
@@ -8,16 +8,16 @@ export type Classifier = (values: Float32Array) => { label: string; confidence: 
 export function createClassifier(
   mixture: Mixture,
   classes: readonly string[],
-  customs: Customs = new Map(),
+  customs: CustomMeasures = new Map(),
 ): Classifier {
   const weights = weightsOf(mixture.mixing);
   const readers = mixture.components.map((component, k) => {
     if (weights[k] === 0 || component.gain === 0) return () => undefined;
-    const gauge = createGauge(component, customs);
-    const supports = mixture.supports.map(gauge.support);
+    const distanceFn = createDistanceFunction(component, customs);
+    const supports = mixture.supports.map(distanceFn.support);
     return (values: Float32Array): number[] | undefined => {
-      const x = gauge.sample(values);
-      return x && supports.map((w) => gauge.between(x, w));
+      const x = distanceFn.sample(values);
+      return x && supports.map((w) => distanceFn.between(x, w));
     };
   });
   return (values) => {

@@ -4,7 +4,7 @@ import type { Example } from '../learner.ts';
 import { below, createRandom } from '../random.ts';
 import type { ClassSample } from '../reservoir.ts';
 import { measureScaling, spaced } from '../scaling.ts';
-import { type Customs, createGauge, partOf } from './gauge.ts';
+import { type CustomMeasures, createDistanceFunction, partOf } from './distance-function.ts';
 import { isPerClass, type Recipe } from './recipes.ts';
 import { createWhitener } from './whitening.ts';
 
@@ -16,7 +16,7 @@ const CONSTANCY_EXAMPLES = 32;
 const GAIN_VECTORS = 96;
 const GAIN_PARTNERS = 4;
 /** An example this many times larger than the median one is a fault, and would swamp every mean. */
-const WILD_FACTOR = 1e6;
+const OUTLIER_FACTOR = 1e6;
 /** The shift lifts the lowest value seen at least a quarter of its depth above zero. */
 const SHIFT_HEADROOM = 1.25;
 
@@ -24,7 +24,7 @@ const SHIFT_HEADROOM = 1.25;
 export function estimateComponents(
   recipes: readonly Recipe[],
   groups: readonly Group[],
-  customs: Customs,
+  customs: CustomMeasures,
   names?: readonly string[],
 ): Component[] {
   const share = Math.ceil(EXAMPLES_MEASURED / groups.length);
@@ -37,11 +37,11 @@ export function estimateComponents(
   );
 }
 
-/** The groups without their wild examples. No class is left empty. */
-export function tame(groups: readonly Group[]): Group[] {
+/** The groups without their extreme outliers. No class is left empty. */
+export function withoutOutliers(groups: readonly Group[]): Group[] {
   const sizes = groups.map(({ examples }) => examples.map(sizeOf));
   const sorted = Float64Array.from(sizes.flat()).sort();
-  const sizeMax = WILD_FACTOR * sorted[(sorted.length - 1) >> 1];
+  const sizeMax = OUTLIER_FACTOR * sorted[(sorted.length - 1) >> 1];
   return groups.map(({ label, examples }, group) => {
     const kept = examples.filter((_, at) => sizes[group][at] <= sizeMax);
     return { label, examples: sizeMax > 0 && kept.length > 0 ? kept : examples };
@@ -56,7 +56,7 @@ function sizeOf({ values }: Example): number {
 
 function estimate(recipe: Recipe, groups: readonly Group[], vectors: Float32Array[]): Omit<Component, 'gain'>[] {
   const { name, measure } = recipe;
-  const features = tellingFeatures(recipe, vectors);
+  const features = informativeFeatures(recipe, vectors);
   const one = (spec: Component['measure']): Omit<Component, 'gain'>[] => [{ name, features, measure: spec }];
   const partsOf = ({ examples }: Group): Float32Array[] => examples.map(({ values }) => partOf(values, features));
 
@@ -92,14 +92,14 @@ function estimate(recipe: Recipe, groups: readonly Group[], vectors: Float32Arra
  * A feature that no example has would silence its whole part. One that has never changed says nothing, and would swamp
  * a sum of unscaled squares on the day that it does.
  */
-function tellingFeatures({ features, measure }: Recipe, vectors: readonly Float32Array[]): number[] {
+function informativeFeatures({ features, measure }: Recipe, vectors: readonly Float32Array[]): number[] {
   if (['given', 'custom', 'whitened'].includes(measure.kind)) return features;
   const mustVary = ['euclidean', 'sobolev'].includes(measure.kind) && vectors.length >= CONSTANCY_EXAMPLES;
-  const telling = features.filter((feature) => {
+  const informative = features.filter((feature) => {
     const first = vectors.find((values) => !Number.isNaN(values[feature]));
     return first && (!mustVary || vectors.some((values) => Math.abs(values[feature] - first[feature]) > 0));
   });
-  return telling.length > 0 ? telling : features;
+  return informative.length > 0 ? informative : features;
 }
 
 /** A power of two, so that it seldom changes as examples come and go, and cached divergences stay valid. */
@@ -110,18 +110,18 @@ function shiftOf(parts: readonly Float32Array[]): number {
 }
 
 /** One over the mean dissimilarity, in a sample of pairs. */
-function gainOf(component: Omit<Component, 'gain'>, vectors: readonly Float32Array[], customs: Customs): number {
-  const gauge = createGauge(component, customs);
+function gainOf(component: Omit<Component, 'gain'>, vectors: readonly Float32Array[], customs: CustomMeasures): number {
+  const distanceFn = createDistanceFunction(component, customs);
   const complete = vectors.filter((values) => !component.features.some((feature) => Number.isNaN(values[feature])));
   const chosen = spaced(complete, GAIN_VECTORS);
   if (chosen.length < 2) return 0;
-  const supports = chosen.map(gauge.support);
+  const supports = chosen.map(distanceFn.support);
   const random = createRandom('gain');
   let sum = 0;
   for (const [at, values] of chosen.entries()) {
-    const x = gauge.sample(values) as Float64Array;
+    const x = distanceFn.sample(values) as Float64Array;
     for (let turn = 0; turn < GAIN_PARTNERS; turn++) {
-      sum += gauge.between(x, supports[(at + 1 + below(random, chosen.length - 1)) % chosen.length]);
+      sum += distanceFn.between(x, supports[(at + 1 + below(random, chosen.length - 1)) % chosen.length]);
     }
   }
   return sum > 0 ? (chosen.length * GAIN_PARTNERS) / sum : 0;

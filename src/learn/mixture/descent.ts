@@ -1,15 +1,15 @@
 import type { Component } from '../../dissimilarity/mixture.ts';
 import { measureScaling } from '../scaling.ts';
 import { Contest, type Distances, GENTLE } from './cost.ts';
-import type { Gauge } from './gauge.ts';
+import type { DistanceFunction } from './distance-function.ts';
 import { DISTANCE_MAX } from './problem.ts';
 
 /** An example as each component sees it. Components that are switched off, or that miss a value, have no entry. */
 export type Prepared = readonly (Float64Array | undefined)[];
 
-export interface Terrain {
+export interface DescentContext {
   components: readonly Component[];
-  gauges: readonly Gauge[];
+  distanceFns: readonly DistanceFunction[];
   /** Each prototype's class. */
   owners: Int32Array;
   /** Of each feature. Steps are taken in z-scores, so that units do not matter. */
@@ -22,25 +22,25 @@ const STAKE_MIN = 0.01;
 /** Prototypes that are free vectors, and their stochastic gradient descent: equation 4 of the paper. */
 export class Descent {
   readonly vectors: Float32Array[];
-  readonly #terrain: Terrain;
+  readonly #context: DescentContext;
   /** `prepared[p][k]`, made when first needed after prototype p has moved. */
   readonly #prepared: (Float64Array | undefined)[][];
 
-  constructor(terrain: Terrain, vectors: readonly Float32Array[]) {
-    this.#terrain = terrain;
+  constructor(context: DescentContext, vectors: readonly Float32Array[]) {
+    this.#context = context;
     this.vectors = vectors.map((values) => values.slice());
     this.#prepared = vectors.map(() => []);
   }
 
   distances(samples: readonly Prepared[]): Distances {
-    const { components, gauges } = this.#terrain;
-    return gauges.map((gauge, k) => {
+    const { components, distanceFns } = this.#context;
+    return distanceFns.map((distanceFn, k) => {
       const column = new Float64Array(this.vectors.length * samples.length);
       for (let at = 0; at < column.length; at++) {
         const x = samples[at % samples.length][k];
         if (!x) continue;
         const w = this.#support(Math.floor(at / samples.length), k);
-        column[at] = Math.min(DISTANCE_MAX, components[k].gain * gauge.between(x, w));
+        column[at] = Math.min(DISTANCE_MAX, components[k].gain * distanceFn.between(x, w));
       }
       return column;
     });
@@ -48,10 +48,10 @@ export class Descent {
 
   /** ∂cost/∂w, given ∂cost/∂dₖ for each component. */
   gradient(x: Prepared, prototype: number, pulls: readonly number[]): Float64Array {
-    const { components, gauges } = this.#terrain;
+    const { components, distanceFns } = this.#context;
     const gradient = new Float64Array(this.vectors[prototype].length);
     for (const [k, { features, gain }] of components.entries()) {
-      const part = x[k] && pulls[k] !== 0 && gauges[k].gradient?.(x[k], this.#support(prototype, k));
+      const part = x[k] && pulls[k] !== 0 && distanceFns[k].gradient?.(x[k], this.#support(prototype, k));
       if (part) for (let at = 0; at < part.length; at++) gradient[features[at]] += pulls[k] * gain * part[at];
     }
     return gradient;
@@ -59,7 +59,7 @@ export class Descent {
 
   /** Draws the nearest own prototype towards the example and pushes the nearest rival off. Gives the contest before. */
   step(x: Prepared, classIndex: number, mixing: Float64Array, rate: number): Contest {
-    const { owners } = this.#terrain;
+    const { owners } = this.#context;
     const distances = this.distances([x]);
     // Under the steep cost, a prototype that is pushed too far would feel no pull back.
     const contest = new Contest({ labels: Int32Array.of(classIndex), owners }, distances, mixing, GENTLE);
@@ -76,7 +76,7 @@ export class Descent {
 
   /** A step down the gradient that is `share` of the way to x long, as the mixture itself measures lengths. */
   #move(x: Prepared, prototype: number, pulls: readonly number[], stake: number, share: number): void {
-    const { components, gauges, deviations } = this.#terrain;
+    const { components, distanceFns, deviations } = this.#context;
     const vector = this.vectors[prototype];
     const gradient = this.gradient(x, prototype, pulls);
     const moved = (length: number): Float32Array => {
@@ -91,10 +91,13 @@ export class Descent {
     if (!Number.isFinite(length)) return;
     // Elsewhere, as under Sobolev on smooth spectra, it overshoots by far, which a trial step shows.
     const trial = moved(length);
-    const reach = gauges.reduce((sum, gauge, k) => {
+    const reach = distanceFns.reduce((sum, distanceFn, k) => {
       if (!x[k] || pulls[k] === 0) return sum;
       return (
-        sum + Math.abs(pulls[k]) * components[k].gain * gauge.between(this.#support(prototype, k), gauge.support(trial))
+        sum +
+        Math.abs(pulls[k]) *
+          components[k].gain *
+          distanceFn.between(this.#support(prototype, k), distanceFn.support(trial))
       );
     }, 0);
     const result = moved(length * Math.min(1, share * Math.sqrt(stake / reach)));
@@ -104,7 +107,7 @@ export class Descent {
   }
 
   #support(prototype: number, k: number): Float64Array {
-    this.#prepared[prototype][k] ??= this.#terrain.gauges[k].support(this.vectors[prototype]);
+    this.#prepared[prototype][k] ??= this.#context.distanceFns[k].support(this.vectors[prototype]);
     return this.#prepared[prototype][k];
   }
 }

@@ -1,8 +1,8 @@
 import type { Mixture } from '../../dissimilarity/mixture.ts';
 import { createRandom } from '../random.ts';
 import { createDistanceCache, type DistanceCache } from './cache.ts';
-import { estimateComponents, type Group, tame } from './components.ts';
-import { createGauge, findCustoms } from './gauge.ts';
+import { estimateComponents, type Group, withoutOutliers } from './components.ts';
+import { createDistanceFunction, findCustomMeasures } from './distance-function.ts';
 import { MedianPlacer } from './median.ts';
 import { rowsOf } from './mixing.ts';
 import { createProblem, type Problem } from './problem.ts';
@@ -64,20 +64,20 @@ export function poseProblem(
     cache = createDistanceCache(0),
   } = options;
   if (classes.length === 0) throw new RangeError('there is nothing to fit before the first example');
-  const groups = tame(
+  const groups = withoutOutliers(
     classes.map((label): Group => {
       const group = reservoir.classes.find((sample) => sample.label === label);
       if (!group) throw new RangeError(`there are no examples of the class "${label}"`);
       return group;
     }),
   );
-  const customs = findCustoms(settings.dissimilarities, options.dissimilarities);
+  const customs = findCustomMeasures(settings.dissimilarities, options.dissimilarities);
   const components = estimateComponents(settings.dissimilarities, groups, customs, options.components);
   if (components.length === 0) throw new RangeError(`no dissimilarity is among ${JSON.stringify(options.components)}`);
-  const gauges = components.map((component) => createGauge(component, customs));
+  const distanceFns = components.map((component) => createDistanceFunction(component, customs));
   const wanted = readNumber('prototypesPerClass', options.prototypesPerClass ?? settings.prototypesPerClass);
   const prototypesPerClass = Math.min(wanted, Math.floor(PROTOTYPES_MAX / classes.length));
-  return createProblem(groups, { components, gauges }, { prototypesPerClass, seed, cache });
+  return createProblem(groups, { components, distanceFns }, { prototypesPerClass, seed, cache });
 }
 
 /** Halves the terms of each prototype and lets the rest make up for them, until few enough are left. */

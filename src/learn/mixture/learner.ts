@@ -3,7 +3,7 @@ import type { Mixture } from '../../dissimilarity/mixture.ts';
 import { checkLabel, createExample, type Example, type Learner, type Origin, readVector } from '../learner.ts';
 import { offer, withdraw } from '../reservoir.ts';
 import { type Classifier, createClassifier } from './classify.ts';
-import type { Customs } from './gauge.ts';
+import type { CustomMeasures } from './distance-function.ts';
 import { classesMaxOf } from './settings.ts';
 import { copySnapshot, type MixtureSnapshot } from './snapshot.ts';
 
@@ -20,11 +20,11 @@ export abstract class MixtureLearner implements Learner {
   readonly features: readonly string[];
   readonly classesMax: number;
   protected readonly state: MixtureSnapshot;
-  protected readonly customs: Customs;
+  protected readonly customs: CustomMeasures;
   #classes: readonly string[];
   #classifier: Classifier | undefined;
 
-  constructor(snapshot: MixtureSnapshot, customs: Customs) {
+  constructor(snapshot: MixtureSnapshot, customs: CustomMeasures) {
     this.features = Object.freeze([...snapshot.features]);
     this.classesMax = classesMaxOf(snapshot.settings);
     this.state = copySnapshot(snapshot);
@@ -103,8 +103,8 @@ export abstract class MixtureLearner implements Learner {
 
   #admit(label: string): void {
     if (this.#classes.length >= this.classesMax) {
-      const cure = 'use fewer prototypes, or no mahalanobis for each class';
-      throw new RangeError(`there is no room for the class "${label}" beside ${this.classesMax} others: ${cure}`);
+      const advice = 'use fewer prototypes, or no mahalanobis for each class';
+      throw new RangeError(`there is no room for the class "${label}" beside ${this.classesMax} others: ${advice}`);
     }
     this.#classes = Object.freeze([...this.#classes, label]);
   }

@@ -2,9 +2,9 @@ import type { Component, Mixture } from '../../dissimilarity/mixture.ts';
 import type { Example } from '../learner.ts';
 import { below } from '../random.ts';
 import { spaced } from '../scaling.ts';
-import { estimateComponents, type Group, meanOf, tame } from './components.ts';
+import { estimateComponents, type Group, meanOf, withoutOutliers } from './components.ts';
 import { Descent, deviationsOf } from './descent.ts';
-import { type Customs, createGauge, type Gauge } from './gauge.ts';
+import { type CustomMeasures, createDistanceFunction, type DistanceFunction } from './distance-function.ts';
 import { MixtureLearner } from './learner.ts';
 import { asPrototypes } from './median.ts';
 import { normOf } from './minimise.ts';
@@ -28,9 +28,9 @@ const REVIVAL = 0.02;
  * classes drawn evenly, so that no class is forgotten.
  */
 export class OnlineLearner extends MixtureLearner {
-  #engine: { mixture: Mixture; gauges: Gauge[]; descent: Descent } | undefined;
+  #engine: { mixture: Mixture; distanceFns: DistanceFunction[]; descent: Descent } | undefined;
 
-  constructor(snapshot: MixtureSnapshot, customs: Customs) {
+  constructor(snapshot: MixtureSnapshot, customs: CustomMeasures) {
     super(snapshot, customs);
     if (this.state.mixture) this.#load(this.state.mixture);
   }
@@ -42,12 +42,12 @@ export class OnlineLearner extends MixtureLearner {
     else if (classes[classIndex].seen <= YOUNG_EXAMPLES) this.#replace(classIndex);
     if (!this.#engine || classes.length < 2) return;
 
-    const { mixture, gauges, descent } = this.#engine;
+    const { mixture, distanceFns, descent } = this.#engine;
     const share = Math.sqrt(Math.max(1, SETTLING_EXAMPLES / (this.exampleCount() + YOUNG_EXAMPLES)));
     let mixing: Float64Array = new Float64Array(mixture.mixing.flat());
     const step = (vector: Float32Array, label: number): void => {
       const inUse = survivors(mixing);
-      const x = gauges.map((gauge, k) => (inUse.includes(k) ? gauge.sample(vector) : undefined));
+      const x = distanceFns.map((distanceFn, k) => (inUse.includes(k) ? distanceFn.sample(vector) : undefined));
       const contest = descent.step(x, label, mixing, share * PROTOTYPE_RATE);
       if (settings.mixing === 'fixed') return;
       const gradient = contest.byMixing(inUse, settings.mixing === 'diagonal');
@@ -74,7 +74,7 @@ export class OnlineLearner extends MixtureLearner {
   /** Estimates the components again. Prototypes stay where they are, unless they were placed when their class was young. */
   #refresh(): void {
     const { settings, reservoir, mixture, seenAtFit } = this.state;
-    const groups = tame(reservoir.classes);
+    const groups = withoutOutliers(reservoir.classes);
     const components = estimateComponents(settings.dissimilarities, groups, this.customs);
     const supports = groups.flatMap((group, classIndex) =>
       mixture && groups.length > 1 && seenAtFit[classIndex] > YOUNG_EXAMPLES
@@ -93,7 +93,7 @@ export class OnlineLearner extends MixtureLearner {
     const { settings, reservoir, mixture } = this.state;
     if (!mixture) return;
     const { prototypesPerClass } = settings;
-    const means = this.#meansOf(tame([reservoir.classes[classIndex]])[0]);
+    const means = this.#meansOf(withoutOutliers([reservoir.classes[classIndex]])[0]);
     this.#load(
       this.#assemble(
         mixture,
@@ -116,13 +116,13 @@ export class OnlineLearner extends MixtureLearner {
   /** Ω for new components: what it was for those of the same name, and equal weights while it has learned little. */
   #carryMixing(components: readonly Component[]): Float64Array {
     const { mixture, settings } = this.state;
-    const telling = components.flatMap(({ gain }, k) => (gain > 0 ? [k] : []));
+    const informative = components.flatMap(({ gain }, k) => (gain > 0 ? [k] : []));
     if (!mixture || settings.mixing === 'fixed' || this.exampleCount() <= YOUNG_EXAMPLES) {
-      return diagonalMixing(components.map(({ gain }) => +(gain > 0 || telling.length === 0)));
+      return diagonalMixing(components.map(({ gain }) => +(gain > 0 || informative.length === 0)));
     }
     const places = components.map(({ name }) => mixture.components.findIndex((former) => former.name === name));
     const carried = places.flatMap((row) => places.map((column) => mixture.mixing[row]?.[column] ?? 0));
-    return revived(new Float64Array(carried), telling, REVIVAL);
+    return revived(new Float64Array(carried), informative, REVIVAL);
   }
 
   #assemble({ components, mixing }: Pick<Mixture, 'components' | 'mixing'>, supports: Float32Array[]): Mixture {
@@ -132,11 +132,11 @@ export class OnlineLearner extends MixtureLearner {
   }
 
   #load({ components, mixing, prototypes, supports }: Mixture): void {
-    const gauges = components.map((component) => createGauge(component, this.customs));
+    const distanceFns = components.map((component) => createDistanceFunction(component, this.customs));
     const owners = Int32Array.from(prototypes, ({ classIndex }) => classIndex);
-    const descent = new Descent({ components, gauges, owners, deviations: this.state.deviations }, supports);
+    const descent = new Descent({ components, distanceFns, owners, deviations: this.state.deviations }, supports);
     // The mixture's supports are the very vectors that the descent moves.
-    this.#engine = { mixture: { components, mixing, prototypes, supports: descent.vectors }, gauges, descent };
+    this.#engine = { mixture: { components, mixing, prototypes, supports: descent.vectors }, distanceFns, descent };
     this.use(this.#engine.mixture);
   }
 }

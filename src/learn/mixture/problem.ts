@@ -4,11 +4,11 @@ import type { Component } from '../../dissimilarity/mixture.ts';
 import { hash } from '../random.ts';
 import { type DistanceCache, keyed } from './cache.ts';
 import { featuresInUse, type Group, meanOf } from './components.ts';
-import type { Gauge } from './gauge.ts';
+import type { DistanceFunction } from './distance-function.ts';
 
 export interface Problem {
   components: Component[];
-  gauges: Gauge[];
+  distanceFns: DistanceFunction[];
   samples: Float32Array[];
   /** Each sample's class. */
   labels: Int32Array;
@@ -32,7 +32,7 @@ export const DISTANCE_MAX = 1e12;
 
 export function createProblem(
   groups: readonly Group[],
-  { components, gauges }: Pick<Problem, 'components' | 'gauges'>,
+  { components, distanceFns }: Pick<Problem, 'components' | 'distanceFns'>,
   { prototypesPerClass, seed, cache }: { prototypesPerClass: number; seed: number; cache: DistanceCache },
 ): Problem {
   const pairsMax = WORK_MAX / sum(components, (component) => workOf(component) + SEARCH_WORK);
@@ -77,14 +77,14 @@ export function createProblem(
   const tables = components.map((component, k) => {
     const table = new Float32Array(rows.length * columns.length);
     if (component.gain === 0) return table;
-    const raw = cache.tabulate(component, gauges[k], rows, columns);
+    const raw = cache.tabulate(component, distanceFns[k], rows, columns);
     for (let at = 0; at < raw.length; at++) table[at] = Math.min(DISTANCE_MAX, component.gain * raw[at]);
     return table;
   });
   const samples = rows.map(({ values }) => values);
   return {
     components,
-    gauges,
+    distanceFns,
     samples,
     labels: Int32Array.from(labels),
     candidates,

@@ -2,8 +2,8 @@ import type { Mixture } from '../../dissimilarity/mixture.ts';
 import type { Example } from '../learner.ts';
 import { createDistanceCache } from './cache.ts';
 import { estimateComponents, meanOf } from './components.ts';
+import type { CustomMeasures } from './distance-function.ts';
 import { fitMixture } from './fit.ts';
-import type { Customs } from './gauge.ts';
 import { MixtureLearner } from './learner.ts';
 import { diagonalMixing, rowsOf } from './mixing.ts';
 import { copyOf, type MixtureSnapshot } from './snapshot.ts';
@@ -17,7 +17,7 @@ export class RefittingLearner extends MixtureLearner {
   readonly #fitting: Fitting;
   readonly #cache = createDistanceCache();
 
-  constructor(snapshot: MixtureSnapshot, customs: Customs, fitting: Fitting) {
+  constructor(snapshot: MixtureSnapshot, customs: CustomMeasures, fitting: Fitting) {
     super(snapshot, customs);
     this.#fitting = fitting;
   }

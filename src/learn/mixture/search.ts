@@ -48,11 +48,11 @@ export class Search<Placement> {
   /** From an equal start alone, a mixture often ends worse than its best component does alone. */
   run(onProgress?: (share: number) => void): Solution<Placement> {
     const { components } = this.#problem;
-    const telling = components.flatMap(({ gain }, k) => (gain > 0 ? [k] : []));
-    const usable = telling.length > 0 ? telling : [0];
+    const informative = components.flatMap(({ gain }, k) => (gain > 0 ? [k] : []));
+    const usable = informative.length > 0 ? informative : [0];
     const placeUnder = (chosen: number[]): Solution<Placement> => {
       const mixing = diagonalMixing(components.map((_, k) => +chosen.includes(k)));
-      return this.#judge(this.#placer.place(mixing), mixing);
+      return this.#evaluate(this.#placer.place(mixing), mixing);
     };
     const equal = placeUnder(usable);
     if (this.#settings.mixing === 'fixed' || usable.length === 1) return equal;
@@ -62,7 +62,7 @@ export class Search<Placement> {
       return placeUnder([k]);
     });
     const widened = ({ placement, mixing }: Solution<Placement>) =>
-      this.#judge(placement, revived(mixing, usable, LEANING));
+      this.#evaluate(placement, revived(mixing, usable, LEANING));
     const found = [...singles, ...[equal, widened(bestOf(singles))].map((start) => this.#alternate(start, true))];
     onProgress?.(0.75);
     if (this.#settings.mixing === 'full') {
@@ -73,7 +73,7 @@ export class Search<Placement> {
 
   /** Carries on from a placement that was made elsewhere. */
   resume(placement: Placement, mixing: Float64Array): Solution<Placement> {
-    const start = this.#judge(this.#placer.improve(placement, mixing), mixing);
+    const start = this.#evaluate(this.#placer.improve(placement, mixing), mixing);
     if (this.#settings.mixing === 'fixed') return start;
     return this.#prune(this.#alternate(start, this.#settings.mixing === 'diagonal'));
   }
@@ -84,7 +84,7 @@ export class Search<Placement> {
     for (let round = 0; round < ROUNDS_MAX; round++) {
       const { placement, cost } = solution;
       const mixing = fitMixing(this.#problem, this.#placer.distances(placement), solution.mixing, rule);
-      solution = this.#judge(this.#placer.improve(placement, mixing), mixing);
+      solution = this.#evaluate(this.#placer.improve(placement, mixing), mixing);
       if (cost - solution.cost < GAIN_MIN) break;
     }
     return solution;
@@ -102,13 +102,13 @@ export class Search<Placement> {
       if (left.length === 1 || !left.includes(k)) continue;
       const rule = { isDiagonal: form === 'diagonal', sparsity };
       const mixing = fitMixing(this.#problem, distances, withoutColumn(solution.mixing, k), rule);
-      solution = bestOf([this.#judge(start.placement, mixing, distances), solution]);
+      solution = bestOf([this.#evaluate(start.placement, mixing, distances), solution]);
     }
     if (solution === start) return start;
-    return this.#judge(this.#placer.improve(solution.placement, solution.mixing), solution.mixing);
+    return this.#evaluate(this.#placer.improve(solution.placement, solution.mixing), solution.mixing);
   }
 
-  #judge(
+  #evaluate(
     placement: Placement,
     mixing: Float64Array,
     distances = this.#placer.distances(placement),

@@ -3,7 +3,7 @@ import { least, sum } from 'd3-array';
 import { type Mixture, weightsOf } from '../../dissimilarity/mixture.ts';
 import type { Example } from '../learner.ts';
 import { type Group, meanOf } from './components.ts';
-import { type Customs, createGauge } from './gauge.ts';
+import { type CustomMeasures, createDistanceFunction } from './distance-function.ts';
 
 /**
  * Replaces supports by the nearest remaining example of their class, so that predictions stay close until the next fit.
@@ -13,14 +13,14 @@ export function withoutForgotten(
   mixture: Mixture,
   classes: readonly Group[],
   forgotten: readonly Example[],
-  customs: Customs,
+  customs: CustomMeasures,
 ): Mixture {
   const { components, prototypes } = mixture;
   const weights = weightsOf(mixture.mixing);
-  const gauges = components.map((component) => createGauge(component, customs));
+  const distanceFns = components.map((component) => createDistanceFunction(component, customs));
   const distance = (k: number, from: Float32Array, to: Float32Array): number => {
-    const x = components[k].gain > 0 ? gauges[k].sample(from) : undefined;
-    return x ? gauges[k].between(x, gauges[k].support(to)) : 0;
+    const x = components[k].gain > 0 ? distanceFns[k].sample(from) : undefined;
+    return x ? distanceFns[k].between(x, distanceFns[k].support(to)) : 0;
   };
   const supports = mixture.supports.map((support, index) => {
     const isSource = ({ values }: Example): boolean => values.every((x, at) => x === support[at] || Number.isNaN(x));

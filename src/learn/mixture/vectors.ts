@@ -2,7 +2,7 @@ import { sum } from 'd3-array';
 import type { Mixture } from '../../dissimilarity/mixture.ts';
 import { below, type Random } from '../random.ts';
 import { Contest, type Distances } from './cost.ts';
-import { Descent, deviationsOf, type Prepared, type Terrain } from './descent.ts';
+import { Descent, type DescentContext, deviationsOf, type Prepared } from './descent.ts';
 import { asPrototypes, type Medians } from './median.ts';
 import { least } from './minimise.ts';
 import { survivors } from './mixing.ts';
@@ -28,16 +28,16 @@ export class VectorPlacer implements Placer<Vectors> {
   readonly #problem: Problem;
   readonly #medians: Placer<Medians>;
   readonly #random: Random;
-  readonly #terrain: Terrain;
+  readonly #context: DescentContext;
   readonly #samples: Prepared[];
 
   constructor(problem: Problem, medians: Placer<Medians>, random: Random) {
-    const { components, gauges, owners, samples } = problem;
+    const { components, distanceFns, owners, samples } = problem;
     this.#problem = problem;
     this.#medians = medians;
     this.#random = random;
-    this.#terrain = { components, gauges, owners, deviations: deviationsOf([samples]) };
-    this.#samples = samples.map((values) => gauges.map((gauge) => gauge.sample(values)));
+    this.#context = { components, distanceFns, owners, deviations: deviationsOf([samples]) };
+    this.#samples = samples.map((values) => distanceFns.map((distanceFn) => distanceFn.sample(values)));
   }
 
   place(mixing: Float64Array): Vectors {
@@ -51,7 +51,7 @@ export class VectorPlacer implements Placer<Vectors> {
     const inUse = survivors(mixing);
     const stepWork = (owners.length + MOVE_WORK) * sum(inUse, (k) => workOf(components[k]));
     const steps = Math.min(STEPS_MAX, EPOCHS * labels.length, WORK_MAX / stepWork);
-    const descent = new Descent(this.#terrain, start.vectors);
+    const descent = new Descent(this.#context, start.vectors);
     for (let step = 0; step < steps; step++) {
       const sample = below(this.#random, labels.length);
       const x = this.#samples[sample].map((part, k) => (inUse.includes(k) ? part : undefined));

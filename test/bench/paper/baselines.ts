@@ -9,7 +9,7 @@ import {
   refit,
   startFit,
 } from '../../../src/compact/batch.ts';
-import { createInlet, Lvq } from '../../../src/kernel/lvq.ts';
+import { createStandardiser, Lvq } from '../../../src/kernel/lvq.ts';
 import { AT_REST, type Parameters } from '../../../src/kernel/parameters.ts';
 import { Workspace } from '../../../src/kernel/workspace.ts';
 import type { Example } from '../../../src/learn/learner.ts';
@@ -96,9 +96,9 @@ export class Baselines {
     const lvq = new Lvq(workspace, parameters, descentOf(this.#batch, features.length, 0));
     const pick = (values: Float32Array): Float32Array => new Float32Array(features.map((feature) => values[feature]));
     const { offsets, gains } = this.#batch.scaling;
-    const inlet = createInlet(workspace, { offsets: pick(offsets), gains: pick(gains) });
+    const standardise = createStandardiser(workspace, { offsets: pick(offsets), gains: pick(gains) });
     const hits = this.#test.filter(({ values, label }) => {
-      const distances = lvq.distances(inlet(pick(values)));
+      const distances = lvq.distances(standardise(pick(values)));
       return this.#classes[distances.indexOf(Math.min(...distances))] === label;
     });
     return hits.length / this.#test.length;

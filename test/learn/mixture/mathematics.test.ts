@@ -52,18 +52,18 @@ describe('finite differences of the cost match its gradient', () => {
   });
 
   test('by a vector prototype', () => {
-    const terrain = { ...problem, deviations: new Float32Array(4) };
+    const context = { ...problem, deviations: new Float32Array(4) };
     const vectors = Array.from(problem.owners, () => draw(4).map((noise) => 5 + noise));
     const positive = mixing.map(Math.abs);
-    const x = problem.gauges.map((gauge) => gauge.sample(problem.samples[0]));
+    const x = problem.distanceFns.map((distanceFn) => distanceFn.sample(problem.samples[0]));
     const field = { labels: Int32Array.of(0), owners: problem.owners };
     const contestOf = (placed: Float32Array[]) =>
-      new Contest(field, new Descent(terrain, placed).distances([x]), positive);
+      new Contest(field, new Descent(context, placed).distances([x]), positive);
     const before = contestOf(vectors);
     for (const [side, prototype] of before.pairs.entries()) {
       const pulls = before.byDistances().map((column) => column[side]);
       const own = vectors[prototype];
-      for (const [at, slope] of new Descent(terrain, vectors).gradient(x, prototype, pulls).entries()) {
+      for (const [at, slope] of new Descent(context, vectors).gradient(x, prototype, pulls).entries()) {
         const costAt = (step: number) => contestOf(vectors.with(prototype, own.with(at, own[at] + step))).cost;
         expect(slope / slopeOf(costAt, 2 ** -11)).toBeCloseTo(1, 2);
       }

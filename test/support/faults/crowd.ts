@@ -1,6 +1,6 @@
 // The devices of a fault run, and their own ledger of what was acknowledged and of which models they ran.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Dice, FAULTS } from '../../../simulator/faults/dice.ts';
+import { FAULTS, FaultInjector } from '../../../simulator/faults/dice.ts';
 import { FaultyDevice } from '../../../simulator/faults/faulty-device.ts';
 import { createRandom } from '../../../simulator/random.ts';
 import { decode } from '../../../src/protocol/encoding.ts';
@@ -34,19 +34,25 @@ export class Crowd {
   readonly acknowledged = new Set<string>();
   /** Each model that a device began to run, in order. */
   readonly ran: { device: string; task: string; number: number; bytes: Uint8Array }[] = [];
-  readonly members: { task: string; name: string; dice: Dice; device: FaultyDevice; script: Iterator<void> }[];
+  readonly members: {
+    task: string;
+    name: string;
+    injector: FaultInjector;
+    device: FaultyDevice;
+    script: Iterator<void>;
+  }[];
   readonly #sending: Promise<unknown>;
   #isCalm = false;
 
   constructor(url: string, seed: number) {
     this.members = DEVICES.map((task, index) => {
       const name = `${task}-${index}`;
-      const dice = new Dice(FAULTS, seed, index);
+      const injector = new FaultInjector(FAULTS, seed, index);
       const shape = task === 'vectors' ? { vector: { size: 4 } } : { channels: SIGNAL.channels, rate: SIGNAL.rate };
       const device = new FaultyDevice(
         { url, task, device: name, ...shape },
         {
-          dice,
+          injector,
           smallPackets: index % 2 === 0,
           onAcknowledged: (_, payload) => this.acknowledged.add(nameOf(name, payload)),
         },
@@ -54,7 +60,7 @@ export class Crowd {
       device.on('release', ({ release, bytes }) =>
         this.ran.push({ device: name, task, number: release.number, bytes }),
       );
-      return { task, name, dice, device, script: scriptOf(task, device, createRandom(seed, index)) };
+      return { task, name, injector, device, script: scriptOf(task, device, createRandom(seed, index)) };
     });
     this.#sending = Promise.all(this.members.map((member) => this.#send(member)));
   }
@@ -74,7 +80,7 @@ export class Crowd {
   /** Ends the faults and the samples, and resolves once all that was sent is acknowledged. */
   async calmDown(): Promise<void> {
     this.#isCalm = true;
-    for (const { dice } of this.members) dice.faults.clear();
+    for (const { injector } of this.members) injector.faults.clear();
     await this.#sending;
     await Promise.all(this.members.map(({ device }) => device.flush()));
   }

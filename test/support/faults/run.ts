@@ -48,7 +48,7 @@ export async function runFaults(run: FaultRun) {
     const sum = (count) => crowd.members.reduce((total, member) => total + count(member), 0);
     return {
       ...counts,
-      ...Object.fromEntries(FAULTS.map((fault) => [fault, sum(({ dice }) => dice.counts[fault])])),
+      ...Object.fromEntries(FAULTS.map((fault) => [fault, sum(({ injector }) => injector.counts[fault])])),
       rebootsInUpdate: sum(({ device }) => device.rebootsInUpdate),
       acknowledged: crowd.acknowledged.size,
       ...(await auditMessages(folder, crowd)),

@@ -23,7 +23,7 @@ export function stemsOf(topic: string): string[] {
 }
 
 /** Sets by stem. An empty one takes no memory. */
-export class Shelves<T> {
+export class StemIndex<T> {
   readonly #byStem = new Map<string, Set<T>>();
 
   get isEmpty(): boolean {

@@ -20,7 +20,7 @@ interface Header {
 
 export class PacketSizes {
   readonly #limits: Pick<BrokerLimits, 'connectBytes' | 'controlBytes'>;
-  /** The start of a packet whose fate is not known yet. */
+  /** The start of a packet that cannot be passed or refused yet. */
   #held = NOTHING;
   /** Bytes of the current packet that are still to come. */
   #left = 0;
@@ -33,7 +33,7 @@ export class PacketSizes {
   }
 
   /** The bytes to pass on, or undefined when the connection has to end. */
-  sift(chunk: Buffer): Buffer[] | undefined {
+  filter(chunk: Buffer): Buffer[] | undefined {
     const bytes = this.#held.length > 0 ? Buffer.concat([this.#held, chunk]) : chunk;
     const passed: Buffer[] = [];
     let [from, at] = [0, 0];

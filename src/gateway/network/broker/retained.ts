@@ -1,5 +1,5 @@
 import type { PublishPacket } from 'aedes';
-import { fits, Shelves, stemOf, stemsOf } from './filters.ts';
+import { fits, StemIndex, stemOf, stemsOf } from './filters.ts';
 import type { BrokerLimits } from './limits.ts';
 
 export type Message = Pick<PublishPacket, 'cmd' | 'topic' | 'payload' | 'qos'>;
@@ -18,7 +18,7 @@ export function bytesOf({ topic, payload }: Message): number {
 export class Retained {
   readonly #limits: BrokerLimits;
   readonly #byTopic = new Map<string, Message>();
-  readonly #topics = new Shelves<string>();
+  readonly #topics = new StemIndex<string>();
   readonly #ofClients = new Set<Message>();
   #clientBytes = 0;
 

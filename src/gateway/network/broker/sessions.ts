@@ -1,7 +1,7 @@
 // What the broker remembers of clients between their connections, within limits.
 import type { Subscription } from 'aedes';
 import type { Incidents } from '../incidents.ts';
-import { fits, Shelves, stemOf, stemsOf } from './filters.ts';
+import { fits, StemIndex, stemOf, stemsOf } from './filters.ts';
 import type { BrokerLimits } from './limits.ts';
 import { bytesOf, copyOf, type Message } from './retained.ts';
 
@@ -12,7 +12,7 @@ export interface Delivery extends Message {
   messageId?: number;
 }
 
-export interface Holder {
+export interface SessionClient {
   readonly id: string;
   readonly clean: boolean;
 }
@@ -37,10 +37,10 @@ export class Sessions {
   readonly #limits: BrokerLimits;
   readonly #incidents: Incidents;
   readonly #byId = new Map<string, Session>();
-  readonly #holders = new Map<string, Holder>();
+  readonly #clients = new Map<string, SessionClient>();
   /** The longest away first. */
   readonly #away = new Set<string>();
-  readonly #index = new Shelves<Subscribed>();
+  readonly #index = new StemIndex<Subscribed>();
   #awaySubscriptions = 0;
   #queuedBytes = 0;
 
@@ -54,30 +54,30 @@ export class Sessions {
   }
 
   /** The session of a connected client, made when it first has something to remember. */
-  of(holder: Holder): Session | undefined {
-    if (this.#holders.get(holder.id) !== holder) return undefined;
-    const session = this.get(holder.id) ?? {
+  of(client: SessionClient): Session | undefined {
+    if (this.#clients.get(client.id) !== client) return undefined;
+    const session = this.get(client.id) ?? {
       subscriptions: new Map(),
       queue: [],
       queuedBytes: 0,
       unreleased: new Set(),
     };
-    this.#byId.set(holder.id, session);
+    this.#byId.set(client.id, session);
     return session;
   }
 
-  arrive(holder: Holder): void {
-    if (holder.clean || this.#holders.get(holder.id)?.clean) this.#end(holder.id);
-    this.#holders.set(holder.id, holder);
-    this.#return(holder.id);
+  arrive(client: SessionClient): void {
+    if (client.clean || this.#clients.get(client.id)?.clean) this.#end(client.id);
+    this.#clients.set(client.id, client);
+    this.#return(client.id);
   }
 
-  leave(holder: Holder): void {
-    const { id } = holder;
+  leave(client: SessionClient): void {
+    const { id } = client;
     // A newer connection may have taken the session over.
-    if (this.#holders.get(id) !== holder) return;
-    this.#holders.delete(id);
-    if (holder.clean) this.#end(id);
+    if (this.#clients.get(id) !== client) return;
+    this.#clients.delete(id);
+    if (client.clean) this.#end(id);
     const session = this.get(id);
     if (!session) return;
     this.#away.add(id);
@@ -89,17 +89,17 @@ export class Sessions {
     }
   }
 
-  subscribe(holder: Holder, { topic, qos }: Subscription): void {
-    const session = holder.clean ? undefined : this.of(holder);
+  subscribe(client: SessionClient, { topic, qos }: Subscription): void {
+    const session = client.clean ? undefined : this.of(client);
     if (!session) return;
-    this.unsubscribe(holder, topic);
+    this.unsubscribe(client, topic);
     const subscribed = { topic, qos, session };
     session.subscriptions.set(topic, subscribed);
     if (qos > 0) this.#index.add(stemOf(topic), subscribed);
   }
 
-  unsubscribe(holder: Holder, filter: string): void {
-    const subscribed = this.of(holder)?.subscriptions.get(filter);
+  unsubscribe(client: SessionClient, filter: string): void {
+    const subscribed = this.of(client)?.subscriptions.get(filter);
     if (!subscribed) return;
     subscribed.session.subscriptions.delete(filter);
     this.#index.delete(stemOf(filter), subscribed);

@@ -1,4 +1,4 @@
-// Which features would help a fit most, judged where it is in doubt: on the borders between its prototypes.
+// Which features would help a fit most, measured where it is uncertain: on the borders between its prototypes.
 import { SLOPE } from '../kernel/parameters.ts';
 import { combineRows, selectRows } from '../kernel/table.ts';
 import { dot, orthonormal, residual } from '../learn/vectors.ts';
@@ -21,13 +21,13 @@ const ROWS_PER_FEATURE_MIN = 2;
  * logistic regression on the fit's features, and adds Rao's score statistic (Σer)² / Σhr². There e is an example's
  * signed error, h = Φ(1 − Φ) its weight, and r the part of the new feature that the fit's own do not explain.
  */
-export function prospectsOf(batch: Batch, fit: Fit): Float64Array {
-  const prospects = new Float64Array(batch.table.featureCount);
+export function scoreStatisticsOf(batch: Batch, fit: Fit): Float64Array {
+  const statistics = new Float64Array(batch.table.featureCount);
   for (const border of bordersOf(batch, fit)) {
     if (border.rows.length < ROWS_PER_FEATURE_MIN * fit.features.length) continue;
-    batch.table.workspace.scoped(() => addScores(prospects, batch, fit, border));
+    batch.table.workspace.scoped(() => addScores(statistics, batch, fit, border));
   }
-  return prospects;
+  return statistics;
 }
 
 function bordersOf(batch: Batch, fit: Fit): Iterable<Border> {
@@ -45,7 +45,7 @@ function bordersOf(batch: Batch, fit: Fit): Iterable<Border> {
 }
 
 /** With every row scaled by √h, weighted regression is an orthogonal projection. */
-function addScores(prospects: Float64Array, batch: Batch, { features }: Fit, { rows, errors }: Border): void {
+function addScores(statistics: Float64Array, batch: Batch, { features }: Fit, { rows, errors }: Border): void {
   const table = selectRows(batch.table, rows);
   const width = table.featureCount;
   const values = table.workspace.read(table.rows, width, rows.length);
@@ -70,5 +70,5 @@ function addScores(prospects: Float64Array, batch: Batch, { features }: Fit, { r
   }
   const scaledErrors = roots.map((root, row) => errors[row] / root);
   const gradients = correlate(residual(scaledErrors, basis));
-  for (let at = 0; at < width; at++) prospects[at] += gradients[at] ** 2 / unexplained[at];
+  for (let at = 0; at < width; at++) statistics[at] += gradients[at] ** 2 / unexplained[at];
 }

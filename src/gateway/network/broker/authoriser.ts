@@ -20,7 +20,7 @@ export interface Access {
   incidents: Incidents;
 }
 
-interface Visit extends Peer {
+interface Connection extends Peer {
   proof?: Proof;
   willTopic?: string;
   /** Set once the client is let in. */
@@ -34,12 +34,12 @@ type Reason = keyof NetworkCounts['connectionsRefused'];
 const RETURN_CODES: Partial<Record<Reason, number>> = { limit: 3, password: 4 };
 const NOT_AUTHORISED = 5;
 
-export class Doorkeeper {
+export class Authoriser {
   readonly #access: Access;
   readonly #limits: BrokerLimits;
   readonly #sessions: Sessions;
   /** Outlasts the connection, for its will. */
-  readonly #visits = new WeakMap<Client, Visit>();
+  readonly #connections = new WeakMap<Client, Connection>();
   readonly #admitted = new Set<Client>();
   readonly #connectionsByName = new Map<string, number>();
   #subscriptions = 0;
@@ -50,19 +50,23 @@ export class Doorkeeper {
     this.#sessions = sessions;
   }
 
-  meet(client: Client, peer: Peer): void {
-    this.#visits.set(client, { filters: new Set(), ...peer });
+  register(client: Client, peer: Peer): void {
+    this.#connections.set(client, { filters: new Set(), ...peer });
   }
 
-  hear(client: Client, { username, password, will }: ConnectPacket): void {
-    const visit = this.#visitOf(client);
-    visit.proof = { certificate: visit.certificate, isRemote: visit.isRemote, ...proofOf(username, password) };
-    visit.willTopic = will?.topic;
+  readConnect(client: Client, { username, password, will }: ConnectPacket): void {
+    const connection = this.#connectionOf(client);
+    connection.proof = {
+      certificate: connection.certificate,
+      isRemote: connection.isRemote,
+      ...proofOf(username, password),
+    };
+    connection.willTopic = will?.topic;
   }
 
-  admit(client: Client): AuthenticateError | null {
-    const visit = this.#visitOf(client);
-    const identity = this.#judge(visit);
+  authenticate(client: Client): AuthenticateError | null {
+    const connection = this.#connectionOf(client);
+    const identity = this.#identify(connection);
     const isRefused = typeof identity === 'string';
     // Ids are apart for each name, so nobody can take over another's connection or session. No name has "/" or "!".
     (client as { id: string }).id = `${isRefused ? '!' : identity.name}/${client.id}`;
@@ -70,7 +74,7 @@ export class Doorkeeper {
       this.#access.incidents.note('connectionsRefused', identity, this.about(client));
       return Object.assign(new Error('refused'), { returnCode: RETURN_CODES[identity] ?? NOT_AUTHORISED });
     }
-    visit.identity = identity;
+    connection.identity = identity;
     if (client.conn.destroyed) return null;
     this.#admitted.add(client);
     this.#count(identity.name, 1);
@@ -78,9 +82,9 @@ export class Doorkeeper {
     return null;
   }
 
-  part(client: Client): void {
+  disconnect(client: Client): void {
     if (!this.#admitted.delete(client)) return;
-    const { identity = ANONYMOUS, filters } = this.#visitOf(client);
+    const { identity = ANONYMOUS, filters } = this.#connectionOf(client);
     this.#count(identity.name, -1);
     this.#subscriptions -= filters.size;
     filters.clear();
@@ -90,10 +94,11 @@ export class Doorkeeper {
   /** Disconnects everyone whom the credentials, as they are now, would not let in as they were. */
   review(): void {
     for (const client of this.#admitted) {
-      const visit = this.#visitOf(client);
-      const now = this.#access.credentials.identify(visit.proof ?? {});
-      if (typeof now !== 'string' && now.name === visit.identity?.name && now.role === visit.identity.role) continue;
-      visit.isRevoked = true;
+      const connection = this.#connectionOf(client);
+      const now = this.#access.credentials.identify(connection.proof ?? {});
+      if (typeof now !== 'string' && now.name === connection.identity?.name && now.role === connection.identity.role)
+        continue;
+      connection.isRevoked = true;
       if (typeof now === 'string') this.#access.incidents.note('connectionsRefused', now, this.about(client));
       client.conn.destroy();
     }
@@ -101,7 +106,7 @@ export class Doorkeeper {
 
   mayPublish(client: Client, topic: string): boolean {
     const { rules, incidents } = this.#access;
-    const { identity, isRevoked } = this.#visitOf(client);
+    const { identity, isRevoked } = this.#connectionOf(client);
     // A revoked device's will may still say that it has gone.
     if (identity && rules.mayPublish(identity, topic) && (!isRevoked || rules.isPresence(topic))) return true;
     incidents.note('publishesRefused', 'forbidden', { ...this.about(client), topic });
@@ -109,14 +114,14 @@ export class Doorkeeper {
   }
 
   mayRead(client: Client, topic: string): boolean {
-    const { identity, isRevoked } = this.#visitOf(client);
+    const { identity, isRevoked } = this.#connectionOf(client);
     return identity !== undefined && !isRevoked && this.#access.rules.mayRead(identity, topic);
   }
 
   subscribe(client: Client, subscription: Subscription): boolean {
     if (!this.#admitted.has(client)) return false;
     const { topic } = subscription;
-    const { filters } = this.#visitOf(client);
+    const { filters } = this.#connectionOf(client);
     const { filterLength, subscriptions, subscriptionsEach } = this.#limits;
     const isFull = !filters.has(topic) && (filters.size >= subscriptionsEach || this.#subscriptions >= subscriptions);
     const refusal = !this.mayRead(client, topic) ? 'forbidden' : isFull || topic.length > filterLength ? 'limit' : null;
@@ -132,17 +137,17 @@ export class Doorkeeper {
   }
 
   unsubscribe(client: Client, filter: string): void {
-    if (this.#visitOf(client).filters.delete(filter)) this.#subscriptions--;
+    if (this.#connectionOf(client).filters.delete(filter)) this.#subscriptions--;
   }
 
   /** For the log. */
   about(client: Client): { address?: string; name?: string } {
-    const { address, identity, certificate, proof: { username = '' } = {} } = this.#visitOf(client);
+    const { address, identity, certificate, proof: { username = '' } = {} } = this.#connectionOf(client);
     const claimed = certificate?.name ?? (this.#access.credentials.knows(username) ? username : undefined);
     return { address, name: identity?.name ?? claimed };
   }
 
-  #judge({ proof = {}, willTopic }: Visit): Identity | Reason {
+  #identify({ proof = {}, willTopic }: Connection): Identity | Reason {
     const { credentials, rules } = this.#access;
     const identity = credentials.identify(proof);
     if (typeof identity === 'string') return identity;
@@ -160,7 +165,7 @@ export class Doorkeeper {
     this.#access.incidents.counts.clientsConnected += change;
   }
 
-  #visitOf(client: Client): Visit {
-    return this.#visits.get(client) as Visit;
+  #connectionOf(client: Client): Connection {
+    return this.#connections.get(client) as Connection;
   }
 }

@@ -3,23 +3,26 @@ import type { Component } from '../../dissimilarity/mixture.ts';
 import { type CustomDissimilarity, type Dissimilarity, isCustom, type Recipe } from './recipes.ts';
 
 /** A component made ready to compare whole vectors. Its results are before the gain. */
-export interface Gauge extends Pick<Measure, 'between' | 'gradient'> {
+export interface DistanceFunction extends Pick<Measure, 'between' | 'gradient'> {
   /** Nothing, if the part has a missing value. */
   sample(vector: Float32Array): Float64Array | undefined;
   support(vector: Float32Array): Float64Array;
 }
 
 /** The user's own functions by name. No snapshot can hold them. */
-export type Customs = ReadonlyMap<string, CustomDissimilarity>;
+export type CustomMeasures = ReadonlyMap<string, CustomDissimilarity>;
 
-export function findCustoms(recipes: readonly Recipe[], entries: readonly Dissimilarity[] = []): Customs {
+export function findCustomMeasures(recipes: readonly Recipe[], entries: readonly Dissimilarity[] = []): CustomMeasures {
   const customs = new Map(entries.filter(isCustom).map((entry) => [entry.name, entry]));
   const lost = recipes.find(({ name, measure }) => measure.kind === 'custom' && !customs.has(name));
   if (lost) throw new RangeError(`"${lost.name}" is a function of your own: pass it again in dissimilarities`);
   return customs;
 }
 
-export function createGauge({ name, measure: spec, features }: Omit<Component, 'gain'>, customs: Customs): Gauge {
+export function createDistanceFunction(
+  { name, measure: spec, features }: Omit<Component, 'gain'>,
+  customs: CustomMeasures,
+): DistanceFunction {
   const measure =
     spec.kind === 'given'
       ? lookUp

@@ -16,7 +16,7 @@ interface Context {
   recallOf(candidates: number[], countMax: number): number;
 }
 
-export interface Allowance {
+export interface SearchSpace {
   candidates: number[];
   countMax: number;
 }
@@ -24,18 +24,18 @@ export interface Allowance {
 /** The search for the fewest features ends when it knows their number within this factor. */
 const COUNT_PRECISION = 1.25;
 
-export function economise(context: Context, allowed: number[], budget: Budget, countMax: number): Allowance {
+export function searchSpaceFor(context: Context, allowed: number[], budget: Budget, countMax: number): SearchSpace {
   const { within, maxCost } = budget;
   if (within === undefined && maxCost === undefined) return { candidates: allowed, countMax };
   const choices = affordableChoices(context, allowed, budget);
-  const { value: dearest } = choices.next();
-  if (!dearest) throw new CompactionError(`no feature costs as little as ${maxCost}`);
-  if (within === undefined) return { candidates: dearest, countMax };
+  const { value: costliest } = choices.next();
+  if (!costliest) throw new CompactionError(`no feature costs as little as ${maxCost}`);
+  if (within === undefined) return { candidates: costliest, countMax };
 
   // First the cheapest resources that are good enough, and then the fewest of their features.
   const { recallOf } = context;
   const recallMin = recallOf(allowed, allowed.length) - within / 100;
-  let candidates = dearest;
+  let candidates = costliest;
   for (const cheaper of choices) if (recallOf(cheaper, cheaper.length) >= recallMin) candidates = cheaper;
   let [tooFew, enough] = [0, Math.min(countMax, candidates.length)];
   while (enough > Math.max(tooFew + 1, COUNT_PRECISION * tooFew)) {

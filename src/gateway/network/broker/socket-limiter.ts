@@ -6,7 +6,7 @@ import { PacketSizes } from './packet-sizes.ts';
  * Stands between a connection and aedes. Inwards it lets no packet through that is too large. Outwards it takes every
  * write at once, since aedes would make a publisher wait for its slowest subscriber, and cuts off one that stalls.
  */
-export class Valve extends Duplex {
+export class SocketLimiter extends Duplex {
   readonly #socket: Duplex;
   readonly #limits: BrokerLimits;
   readonly #onCut: (cause: 'size' | 'stalled') => void;
@@ -21,7 +21,7 @@ export class Valve extends Duplex {
 
     const sizes = new PacketSizes(limits);
     socket.on('data', (chunk: Buffer) => {
-      const passed = sizes.sift(chunk);
+      const passed = sizes.filter(chunk);
       if (!passed) return this.#cut('size');
       for (const bytes of passed) if (!this.push(bytes)) socket.pause();
     });
