@@ -1,5 +1,5 @@
 // What it costs a device to measure and compute features, in any unit: microamperes, say.
-import { sum } from 'd3-array';
+import { group, sum } from 'd3-array';
 import {
   allColumnsOf,
   columnsOf,
@@ -78,12 +78,8 @@ function sharersOf(space: FeatureSpace, key: string): Map<string, number[]> {
   const { bank } = space;
   const kinds = FAMILIES.get(key);
   if (bank && kinds) {
-    const bySource = new Map<string, number[]>();
-    for (const [index, { kind, source }] of bank.features.entries()) {
-      const name = `${key} of ${sourceName(bank, source)}`;
-      if (kinds.includes(kind)) bySource.set(name, [...(bySource.get(name) ?? []), index]);
-    }
-    return bySource;
+    const members = [...bank.features.keys()].filter((index) => kinds.includes(bank.features[index].kind));
+    return group(members, (index) => `${key} of ${sourceName(bank, bank.features[index].source)}`);
   }
   const columns = new Set(matchColumns(allColumnsOf(space), key));
   const reads = (feature: number): boolean => columnsOf(space, feature).some((name) => columns.has(name));

@@ -1,4 +1,5 @@
 // A model has to serve devices that it was not fitted to, and those that it was fitted to show how devices differ.
+import { group } from 'd3-array';
 import type { Example } from '../learn/learner.ts';
 import { below, type Random } from '../learn/random.ts';
 import { type ClassSample, vectorsOf } from '../learn/reservoir.ts';
@@ -39,11 +40,7 @@ export function toppedUp(classes: readonly ClassSample[], random: Random): Float
 }
 
 export function byDevice(examples: readonly Example[]): Example[][] {
-  const groups = new Map<string, Example[]>();
-  for (const example of examples) {
-    if (!groups.get(example.device)?.push(example)) groups.set(example.device, [example]);
-  }
-  return [...groups.values()];
+  return [...group(examples, ({ device }) => device).values()];
 }
 
 /** For each device, how far its mean lies from the class's. That is 0 in a feature that the device lacks. */

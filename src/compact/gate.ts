@@ -50,7 +50,7 @@ export interface Verdict {
   calibration?: Calibration;
 }
 
-interface ScoredCandidate extends Metrics, Candidate {
+interface Evaluated extends Metrics, Candidate {
   features: number[];
   /** Most classes were scored on the examples that they were trained on. */
   isUntested: boolean;
@@ -97,7 +97,7 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const currentScore = incumbent ? scoreOf(incumbent) : null;
   // Features that were chosen for another purpose are not worth keeping.
   const isAlike = current && guardsAsAsked(current, job.budget) && isNovelty === (current.classes.length === 1);
-  let candidate: ScoredCandidate;
+  let candidate: Evaluated;
   let fitted: FittedMixture | undefined;
   try {
     const compactor = builder.compactorFor(job.budget);
@@ -131,7 +131,7 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
 }
 
 /** A model of one class can only go wrong by raising an alarm. */
-function scoreOf({ model, recall, alarms, exampleCount }: ScoredCandidate): number {
+function scoreOf({ model, recall, alarms, exampleCount }: Evaluated): number {
   return model.classes.length === 1 ? recall * (1 - alarms / exampleCount) : recall;
 }
 
@@ -149,11 +149,7 @@ function whyDue(current: CompactModel | null, labels: string[], budget: Budget):
   return fitsBudget(current, budget) ? undefined : 'the last release is over budget';
 }
 
-function whyBetter(
-  candidate: ScoredCandidate,
-  incumbent: ScoredCandidate | undefined,
-  budget: Budget,
-): string | undefined {
+function whyBetter(candidate: Evaluated, incumbent: Evaluated | undefined, budget: Budget): string | undefined {
   if (!incumbent) return "the task's inputs changed";
   if (isLeaner(candidate, incumbent, budget)) return 'as good with less';
   if (beats(candidate, incumbent, RELEASE_GAIN)) return 'better on held-out examples';
@@ -164,7 +160,7 @@ function whyBetter(
  * Recall moves in jumps on a few examples, so the gain averages its rise with the fall of the smooth loss. Margins, and so
  * that loss, depend on a model's shape, and say nothing between two shapes.
  */
-function beats(challenger: ScoredCandidate, incumbent: ScoredCandidate, gainMin: number): boolean {
+function beats(challenger: Evaluated, incumbent: Evaluated, gainMin: number): boolean {
   const rise = challenger.recall - incumbent.recall;
   const luck = LUCKY_EXAMPLES / challenger.exampleCount;
   const fall = shapeOf(challenger.model) === shapeOf(incumbent.model) ? incumbent.loss - challenger.loss : rise;
@@ -178,20 +174,20 @@ function shapeOf({ classifier }: CompactModel): string {
 }
 
 /** Under a budget that asks for the least that is good enough, needing clearly less is a gain too. */
-function isLeaner(challenger: ScoredCandidate, incumbent: ScoredCandidate, { within, costs = {} }: Budget): boolean {
+function isLeaner(challenger: Evaluated, incumbent: Evaluated, { within, costs = {} }: Budget): boolean {
   if (within === undefined || challenger.recall < incumbent.recall - within / 100) return false;
   const saving = spendingOf(incumbent.model.inputs, costs).total - spendingOf(challenger.model.inputs, costs).total;
   return saving > 0 || (saving === 0 && challenger.features.length <= LEANER_SHARE * incumbent.features.length);
 }
 
-type Evaluate = (candidate: Candidate | undefined) => ScoredCandidate | undefined;
+type Evaluate = (candidate: Candidate | undefined) => Evaluated | undefined;
 
 /** Undefined when the task no longer has the model's features. */
 function scoreCandidate(
   candidate: Candidate,
   space: FeatureSpace,
   { examples, unvalidated }: ValidationSet,
-): ScoredCandidate | undefined {
+): Evaluated | undefined {
   const features = locateFeatures(candidate.model, space);
   const isUntested = unvalidated.length > examples.length / 2;
   return features && { ...candidate, features, isUntested, ...metricsOf(candidate.model, features, examples) };
@@ -200,11 +196,11 @@ function scoreCandidate(
 /** A fresh selection if it pays for the change, or else a refit on the features that devices already compute. */
 function chooseCandidate(
   compactor: AnyCompactor,
-  incumbent: ScoredCandidate | undefined,
+  incumbent: Evaluated | undefined,
   evaluate: Evaluate,
   budget: Budget,
-): ScoredCandidate {
-  const fresh = evaluate(compactor.select()) as ScoredCandidate;
+): Evaluated {
+  const fresh = evaluate(compactor.select()) as Evaluated;
   if (!incumbent || fresh.features.join() === incumbent.features.join() || isLeaner(fresh, incumbent, budget))
     return fresh;
   // Almost any features fit a few training examples, so these cannot defend those that were chosen on fewer still.

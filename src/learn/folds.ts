@@ -1,4 +1,4 @@
-import { sum } from 'd3-array';
+import { group, sum } from 'd3-array';
 import type { Example } from './learner.ts';
 import { createRandom, uniform } from './random.ts';
 
@@ -86,12 +86,7 @@ function dealGroups(examples: readonly Example[], groups: number[][], count: num
 }
 
 function placesBy(examples: readonly Example[], key: 'device' | 'label'): number[][] {
-  const places = new Map<string, number[]>();
-  for (const [place, example] of examples.entries()) {
-    if (!places.has(example[key])) places.set(example[key], []);
-    places.get(example[key])?.push(place);
-  }
-  return [...places.values()];
+  return [...group(examples.keys(), (place) => examples[place][key]).values()];
 }
 
 function overlap(a: Example, b: Example): boolean {

@@ -1,5 +1,7 @@
 // Which files are one recording, and what each recording and each of its columns is called.
+
 import { basename, dirname, resolve } from 'node:path';
+import { group } from 'd3-array';
 import { quoteAll, RecordingError } from './errors.ts';
 import { fold } from './names.ts';
 import type { ReadOptions } from './options.ts';
@@ -27,12 +29,7 @@ const MOTION_SENSOR =
   /^((linear|total)_?)?(acc|accel|accelerometer|acceleration|gyro?|gyroscope|gravity|magnetometer)$/;
 
 export function gatherRecordings(sheets: readonly Sheet[], options: ReadOptions): Recording[] {
-  const neighbours = new Map<string, Sheet[]>();
-  for (const sheet of sheets) {
-    const { path, sensor } = sheet.table;
-    const container = sensor === undefined ? dirname(path) : path;
-    if (!neighbours.get(container)?.push(sheet)) neighbours.set(container, [sheet]);
-  }
+  const neighbours = group(sheets, ({ table: { path, sensor } }) => (sensor === undefined ? dirname(path) : path));
   return [...neighbours].flatMap(([container, members]) => {
     const timed = members.filter(({ time }) => time !== undefined);
     const isOneFile = members[0].table.sensor !== undefined;
@@ -51,16 +48,11 @@ export function gatherRecordings(sheets: readonly Sheet[], options: ReadOptions)
 
 /** Finds columns by name. Exact spelling beats loose spelling, which beats adding or dropping the sensor's name. */
 export function createFinder({ fields }: Recording): (name: string) => Field[] {
-  const index = (key: (field: Field) => string): Map<string, Field[]> => {
-    const found = new Map<string, Field[]>();
-    for (const field of fields) found.set(key(field), [...(found.get(key(field)) ?? []), field]);
-    return found;
-  };
-  const exact = index(({ name }) => name);
+  const exact = group(fields, ({ name }) => name);
   const loose = [
-    index(({ name }) => fold(name)),
-    index(({ sensor, column }) => fold(`${sensor}.${column.name}`)),
-    index(({ column }) => fold(column.name)),
+    group(fields, ({ name }) => fold(name)),
+    group(fields, ({ sensor, column }) => fold(`${sensor}.${column.name}`)),
+    group(fields, ({ column }) => fold(column.name)),
   ];
   return (name) => exact.get(name) ?? loose.map((found) => found.get(fold(name))).find(Boolean) ?? [];
 }

@@ -5,7 +5,7 @@ import { BLOCK, FLOAT, plusProduct, total } from './vectors';
 export const BAND_ROWS: usize = 6;
 
 /** In place, from rows that lie end to end into a band, or back. `scratch` is room for a copy. */
-export function interleaveRows(band: usize, rows: usize, size: usize, back: bool, scratch: usize): void {
+export function packBand(band: usize, rows: usize, size: usize, back: bool, scratch: usize): void {
   memory.copy(scratch, band, rows * size);
   for (let row: usize = 0; row < rows; row++) {
     for (let at: usize = 0; at < size; at += BLOCK) {

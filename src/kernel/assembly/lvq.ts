@@ -1,14 +1,6 @@
 // Stochastic descent on Φ(μ), with μ = (d⁺ − d⁻) / (d⁺ + d⁻), d = ‖Ω(x − w)‖² and Φ the logistic function.
 // The model's `noise` is added to both distances.
-import {
-  addColumnSquares,
-  addOuter,
-  addPull,
-  BAND_ROWS,
-  interleaveRows,
-  projectDifference,
-  scaleColumns,
-} from './bands';
+import { addColumnSquares, addOuter, addPull, BAND_ROWS, packBand, projectDifference, scaleColumns } from './bands';
 import { addScaled, FLOAT, scale, shortenings, subtract, TINY } from './vectors';
 
 /** A sample this far on the right side of the border teaches nothing. */
@@ -79,7 +71,7 @@ class Model {
 export function arrange(model: Model, back: bool): void {
   for (let prototype: usize = 0; prototype < model.prototypeCount; prototype += model.prototypesPerMatrix) {
     for (let row: usize = 0; row < model.rank; row += BAND_ROWS) {
-      interleaveRows(model.bandOf(prototype, row), model.rowsFrom(row), model.size, back, model.scratch);
+      packBand(model.bandOf(prototype, row), model.rowsFrom(row), model.size, back, model.scratch);
     }
   }
 }

@@ -34,13 +34,13 @@ export class Descent {
 
   distances(samples: readonly Prepared[]): Distances {
     const { components, distanceFns } = this.#context;
-    return distanceFns.map((distanceFn, k) => {
+    return distanceFns.map((fn, k) => {
       const column = new Float64Array(this.vectors.length * samples.length);
       for (let at = 0; at < column.length; at++) {
         const x = samples[at % samples.length][k];
         if (!x) continue;
         const w = this.#support(Math.floor(at / samples.length), k);
-        column[at] = Math.min(DISTANCE_MAX, components[k].gain * distanceFn.between(x, w));
+        column[at] = Math.min(DISTANCE_MAX, components[k].gain * fn.between(x, w));
       }
       return column;
     });
@@ -91,14 +91,9 @@ export class Descent {
     if (!Number.isFinite(length)) return;
     // Elsewhere, as under Sobolev on smooth spectra, it overshoots by far, which a trial step shows.
     const trial = moved(length);
-    const reach = distanceFns.reduce((sum, distanceFn, k) => {
+    const reach = distanceFns.reduce((sum, fn, k) => {
       if (!x[k] || pulls[k] === 0) return sum;
-      return (
-        sum +
-        Math.abs(pulls[k]) *
-          components[k].gain *
-          distanceFn.between(this.#support(prototype, k), distanceFn.support(trial))
-      );
+      return sum + Math.abs(pulls[k]) * components[k].gain * fn.between(this.#support(prototype, k), fn.support(trial));
     }, 0);
     const result = moved(length * Math.min(1, share * Math.sqrt(stake / reach)));
     if (!result.every(Number.isFinite)) return;
