@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Example } from '../learn/learner.ts';
 import { fromMatrices, matrixSizeMax } from '../learn/mixture/matrices.ts';
-import type { Curriculum, WrittenSettings } from '../pipeline/curriculum.ts';
+import type { Curriculum, WrittenSettings } from '../pipeline/learner-setup.ts';
 import { RecordingError } from '../recordings/errors.ts';
 import { openRecordings, type ReadOptions, type Row } from '../recordings/open.ts';
 

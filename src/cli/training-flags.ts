@@ -10,7 +10,7 @@ import { MIXING_FORMS } from '../learn/mixture/settings.ts';
 import { createRandom } from '../learn/random.ts';
 import { METRICS } from '../learn/settings.ts';
 import { allColumnsOf, type FeatureSpace, matchColumns } from '../model/inputs.ts';
-import { type Curriculum, curriculumOf, type WrittenSettings } from '../pipeline/curriculum.ts';
+import { type Curriculum, curriculumOf, type WrittenSettings } from '../pipeline/learner-setup.ts';
 import { readExamples } from '../pipeline/examples.ts';
 import { quote, quoteAll } from '../recordings/errors.ts';
 import { openRecordings, type ReadOptions } from '../recordings/open.ts';

@@ -1,7 +1,7 @@
 // A release on trial: which devices try it, and what their experience says.
 import crc32 from 'crc-32';
 import type { SharedRelease } from './releases.ts';
-import type { Member } from './standing.ts';
+import type { Member } from './shadow.ts';
 
 export interface CanaryPolicy {
   /** The share of the profile's online devices that tries a release first, unless `devices` names them. */

@@ -14,7 +14,7 @@ import {
   type SharedRelease,
   takeNumber,
 } from './releases.ts';
-import type { Member } from './standing.ts';
+import type { Member } from './shadow.ts';
 
 export interface RolloutPolicy {
   approval: 'automatic' | 'manual';

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { withdrawReleases } from '../fleet/releases.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import type { Shelf } from '../store/store.ts';
-import { convertExamples, converterOf, matchFeatures } from './conversion.ts';
+import { convertExamples, converterOf, matchFeatures } from './training/conversion.ts';
 import type { TaskPlan } from './plan.ts';
 import type { Task } from './task.ts';
 

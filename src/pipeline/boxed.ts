@@ -1,5 +1,5 @@
 import type { Revision } from '../learn/revision.ts';
-import { dropOrphanedReleases } from './personal.ts';
+import { dropOrphanedReleases } from './release/personal.ts';
 import type { Task } from './task.ts';
 
 /** Carries a correction or an edit to the personal and the partial examples. Naming a device spares the others' boxes. */

@@ -1,10 +1,10 @@
 import type { CommandMessage, Outcome, ReplyMessage } from '../protocol/commands.ts';
 import { MessageError, quote } from '../protocol/refusal.ts';
-import { setBudget } from './budgets.ts';
+import { setBudget } from './release/budgets.ts';
 import { forgetDevice, renameClass, replaceClasses } from './edits.ts';
 import type { Commanded } from './entries.ts';
 import type { Profile } from './plan.ts';
-import { type Moved, renumber, steer } from './rollouts.ts';
+import { type Moved, renumber, steer } from './release/rollouts.ts';
 import type { Task } from './task.ts';
 
 export interface Answered {

@@ -4,7 +4,7 @@ import type { CommandMessage } from '../protocol/commands.ts';
 import { MessageError, quote } from '../protocol/refusal.ts';
 import { isName } from '../protocol/topics.ts';
 import { reviseBoxed } from './boxed.ts';
-import { replaceLabels } from './labels.ts';
+import { replaceLabels } from './ingest/labels.ts';
 import type { Task } from './task.ts';
 
 export function renameClass(task: Task, label: string, to: string): number {

@@ -2,8 +2,8 @@ import type { FittedMixture } from '../dissimilarity/mixture.ts';
 import type { PersonalDecision } from '../fleet/personal.ts';
 import type { Decision } from '../fleet/releases.ts';
 import type { CommandMessage } from '../protocol/commands.ts';
-import type { Assessed } from './chronicle.ts';
-import type { Handovers } from './handovers.ts';
+import type { Assessed } from './release/history.ts';
+import type { Handovers } from './repartition.ts';
 
 /** A message as it came, before anything is known about it. */
 export interface Received {

@@ -6,7 +6,7 @@ import type { Prediction } from '../model/model.ts';
 import { buildBank } from '../signal/bank.ts';
 import type { SignalSpec } from '../signal/spec.ts';
 import { breakRun, createCutter, pushSample, stepMaxMs } from '../signal/windows.ts';
-import { createLabelBook, labelCovering, setLabel } from './labels.ts';
+import { createLabelBook, labelCovering, setLabel } from './ingest/labels.ts';
 
 export interface Sample {
   /** One for each channel. NaN is a missing value. */

@@ -3,7 +3,7 @@
 import { locateFeatures } from '../compact/metrics.ts';
 import type { Example } from '../learn/learner.ts';
 import type { CompactModel } from '../model/format.ts';
-import type { Lesson } from './join.ts';
+import type { Lesson } from './ingest/join.ts';
 import { profileOf } from './plan.ts';
 import type { Task } from './task.ts';
 

@@ -3,21 +3,21 @@
 // Every stage is synchronous, so an entry has been all the way through before the next one starts. A stage takes the events
 // that it names, and all others pass it by.
 import { map, type Observable, type OperatorFunction } from 'rxjs';
-import { applyReport } from '../fleet/standing.ts';
+import { applyReport } from '../fleet/shadow.ts';
 import type { Logged } from '../store/log.ts';
-import { admit, type Refused, type Reported } from './admit.ts';
-import { noteAssessment } from './chronicle.ts';
+import { admit, type Refused, type Reported } from './ingest/admit.ts';
+import { noteAssessment } from './release/history.ts';
 import { type Answered, obey } from './commands.ts';
 import { editDevices } from './edits.ts';
 import type { Entry, Happening, Received } from './entries.ts';
-import { admitForeign, admitOverdue } from './foreign/admit.ts';
-import { receiveHandovers } from './handovers.ts';
-import { joinLabel, noteLabel } from './join.ts';
-import { study, type Teaching } from './learning.ts';
-import { giveUpOnStragglers, observe, putInOrder, type Sampled } from './observe.ts';
-import { notePersonalDecision, type Personalised } from './personal.ts';
-import { type Predicted, predict, relayPrediction } from './predicting.ts';
-import { giveCanariesTime, type Moved, noteDecision, reviewRollouts } from './rollouts.ts';
+import { admitForeign, admitOverdue } from './ingest/sources/admit.ts';
+import { receiveHandovers } from './repartition.ts';
+import { joinLabel, noteLabel } from './ingest/join.ts';
+import { study, type Teaching } from './training/train.ts';
+import { giveUpOnStragglers, observe, putInOrder, type Sampled } from './ingest/observe.ts';
+import { notePersonalDecision, type Personalised } from './release/personal.ts';
+import { type Predicted, predict, relayPrediction } from './ingest/predict.ts';
+import { giveCanariesTime, type Moved, noteDecision, reviewRollouts } from './release/rollouts.ts';
 import { on } from './stages.ts';
 import type { Task } from './task.ts';
 

@@ -5,7 +5,7 @@ import type { FeatureSpace } from '../model/inputs.ts';
 import type { Source } from '../protocol/foreign/source.ts';
 import type { QuietShares } from '../protocol/messages.ts';
 import type { Format } from '../signal/kinds.ts';
-import type { Device } from './devices.ts';
+import type { Device } from './ingest/devices.ts';
 
 /** A class of devices. */
 export interface Profile {

@@ -2,17 +2,17 @@ import { confirmedAmong, judge, type Trial } from '../fleet/canaries.ts';
 import { builtOn } from '../fleet/personal.ts';
 import { recordOf } from '../fleet/releases.ts';
 import { canariesOf } from '../fleet/rollout.ts';
-import { summariseFleet } from '../fleet/standing.ts';
+import { summariseFleet } from '../fleet/shadow.ts';
 import { featureNames } from '../model/inputs.ts';
 import type { ProfileStatus, StatusMessage, TrialStatus } from '../protocol/status.ts';
-import { driftStatus } from './drift.ts';
-import { formatWarnings } from './formats.ts';
-import { unweighedWearers } from './personal.ts';
+import { driftStatus } from './training/drift.ts';
+import { formatWarnings } from './release/formats.ts';
+import { unweighedWearers } from './release/personal.ts';
 import type { Profile } from './plan.ts';
 import { modelOf } from './running.ts';
-import { countersOf } from './tally.ts';
+import { countersOf } from './ingest/counters.ts';
 import type { Task } from './task.ts';
-import { unweighed } from './weighing.ts';
+import { unweighed } from './release/candidates.ts';
 
 /** `inFlight` is what the task cannot see for itself: messages still in the log, and releases not yet published. */
 export function statusOf(task: Task, inFlight: number): Omit<StatusMessage, 'online' | 'publicKey'> {

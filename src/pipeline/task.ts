@@ -2,12 +2,12 @@ import { createReleases, type Releases } from '../fleet/releases.ts';
 import type { SampleShape } from '../protocol/parse.ts';
 import type { Backlog, Horizon } from '../store/backlog.ts';
 import type { Shelf } from '../store/store.ts';
-import { Boxes } from './boxes.ts';
-import { type Chronicle, createChronicle } from './chronicle.ts';
-import { Devices } from './devices.ts';
+import { Boxes } from './training/buffers.ts';
+import { type Chronicle, createChronicle } from './release/history.ts';
+import { Devices } from './ingest/devices.ts';
 import type { TaskPlan } from './plan.ts';
-import { Schooling } from './schooling.ts';
-import { createTally, type Tally } from './tally.ts';
+import { Schooling } from './training/trainer.ts';
+import { createTally, type Tally } from './ingest/counters.ts';
 
 const SECTION = 'task';
 /** What the keys and the index add to each window in the backlog. */

@@ -1,5 +1,5 @@
 import { type Blocks, type Heading, type Horizon, isExpired, type Unlabelled } from './blocks.ts';
-import { type Reach, Trails } from './trails.ts';
+import { type Reach, Trails } from './window-index.ts';
 
 export type { Horizon, Unlabelled };
 

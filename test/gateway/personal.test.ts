@@ -5,7 +5,7 @@ import { releaseFor } from '../../src/fleet/releases.ts';
 import { resolveConfig } from '../../src/gateway/config/config.ts';
 import { budgetedBytes, encodeModel } from '../../src/model/format.ts';
 import { loadModel } from '../../src/model/model.ts';
-import { decidePersonally, unweighedWearers } from '../../src/pipeline/personal.ts';
+import { decidePersonally, unweighedWearers } from '../../src/pipeline/release/personal.ts';
 import { collect, MODELS, startBroker, startDevice, thresholdModel, untilRunning } from '../device/support.ts';
 import { scratchFolder } from '../support/command.ts';
 import { openTask } from '../support/folded-task.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadModel } from '../../devices/js/index.ts';
-import { Transcript } from '../../src/pipeline/transcript.ts';
+import { Transcript } from '../../src/pipeline/training/checkpoint.ts';
 import { Store } from '../../src/store/store.ts';
 import { scratchFolder } from '../support/command.ts';
 import { connectPeer, openGateway, serve } from '../support/gateway.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { DEVICES_MAX, Devices } from '../../src/pipeline/devices.ts';
-import { isRepeat } from '../../src/pipeline/duplicates.ts';
+import { DEVICES_MAX, Devices } from '../../src/pipeline/ingest/devices.ts';
+import { isRepeat } from '../../src/pipeline/ingest/duplicates.ts';
 
 function openDevices() {
   const sections = new Map();

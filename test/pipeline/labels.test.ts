@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createLabelBook, labelCovering, setLabel } from '../../src/pipeline/labels.ts';
+import { createLabelBook, labelCovering, setLabel } from '../../src/pipeline/ingest/labels.ts';
 
 test('a label book answers as a label for each millisecond would', () => {
   const span = fc.tuple(fc.constantFrom('a', 'b', null), fc.nat(20), fc.nat(20));

@@ -2,7 +2,7 @@ import { map, timer } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
 import { expect, test } from 'vitest';
 import { limitRate } from '../../src/gateway/service/limit-rate.ts';
-import { isDue, weighWhenDue } from '../../src/pipeline/schedule.ts';
+import { isDue, weighWhenDue } from '../../src/pipeline/release/schedule.ts';
 
 const marbles = (scenario) => new TestScheduler((actual, expected) => expect(actual).toEqual(expected)).run(scenario);
 

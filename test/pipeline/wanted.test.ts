@@ -1,8 +1,8 @@
 import { randomLcg, randomNormal } from 'd3-random';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadModel } from '../../src/model/model.ts';
-import { WANTED_MAX, wantedLabels } from '../../src/pipeline/wanted.ts';
-import { unweighed } from '../../src/pipeline/weighing.ts';
+import { WANTED_MAX, wantedLabels } from '../../src/pipeline/ingest/wanted.ts';
+import { unweighed } from '../../src/pipeline/release/candidates.ts';
 import { openTask } from '../support/folded-task.ts';
 import { blobVectors, GESTURE_SIGNAL, gestureFrames, labelsOf } from '../support/gestures.ts';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { JobThread } from '../../src/gateway/compaction/job-thread.ts';
-import { Journal } from '../../src/pipeline/journal.ts';
+import { Journal } from '../../src/gateway/runtime/local-log.ts';
 import { Store } from '../../src/store/store.ts';
 import { COMMAND, scratchFolder } from '../support/command.ts';
 import { connectPeer } from '../support/gateway.ts';

@@ -8,7 +8,7 @@ import { resolveConfig } from '../../src/gateway/config/config.ts';
 import { foldTask } from '../../src/pipeline/pipeline.ts';
 import { statusOf } from '../../src/pipeline/status.ts';
 import { Task } from '../../src/pipeline/task.ts';
-import { decide } from '../../src/pipeline/weighing.ts';
+import { decide } from '../../src/pipeline/release/candidates.ts';
 import { encode } from '../../src/protocol/encoding.ts';
 import { Store } from '../../src/store/store.ts';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import mqtt from 'mqtt';
 import { filter, firstValueFrom } from 'rxjs';
 import { createGateway } from '../../src/index.ts';
-import { Transcript } from '../../src/pipeline/transcript.ts';
+import { Transcript } from '../../src/pipeline/training/checkpoint.ts';
 import { Store } from '../../src/store/store.ts';
 import { BESIEGED_TASK, badMessages } from './bad-messages.ts';
 import { gestureFrames } from './gestures.ts';

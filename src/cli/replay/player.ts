@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import CRC32 from 'crc-32';
 import { connectDevice, type Device } from '../../../devices/js/index.ts';
 import { createPace, type Pace } from '../../../simulator/pace.ts';
-import { createLabelBook, type LabelBook, labelCovering, setLabel } from '../../pipeline/labels.ts';
+import { createLabelBook, type LabelBook, labelCovering, setLabel } from '../../pipeline/ingest/labels.ts';
 import { type ErrorMessage, PAYLOAD_BYTES_MAX, type PredictionMessage } from '../../protocol/messages.ts';
 import { isName, topicOf } from '../../protocol/topics.ts';
 import { RecordingError } from '../../recordings/errors.ts';

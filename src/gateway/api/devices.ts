@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
-import type { Device } from '../../pipeline/devices.ts';
+import type { Device } from '../../pipeline/ingest/devices.ts';
 import type { DevicePage, DeviceReport } from '../../protocol/api.ts';
 import { quote } from '../../protocol/refusal.ts';
 import { reportDevice } from './reports.ts';

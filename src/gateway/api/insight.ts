@@ -6,13 +6,13 @@ import { type Release, recordOf } from '../../fleet/releases.ts';
 import { type FeatureSpace, featureNames } from '../../model/inputs.ts';
 import { summariseMixture } from '../../model/mixture.ts';
 import { relevancesOf } from '../../model/model.ts';
-import { chronicleOf } from '../../pipeline/chronicle.ts';
+import { chronicleOf } from '../../pipeline/release/history.ts';
 import type { Profile } from '../../pipeline/plan.ts';
 import { modelOf } from '../../pipeline/running.ts';
 import type { Task } from '../../pipeline/task.ts';
 import type { LearningReport, ModelReport } from '../../protocol/api.ts';
 import { quote } from '../../protocol/refusal.ts';
-import type { RecentWindow } from './lookout.ts';
+import type { RecentWindow } from './recent-activity.ts';
 import { type InTask, notFound } from './requests.ts';
 
 type InProfile = InTask & { Variables: { profile: Profile } };

@@ -1,6 +1,6 @@
 // A task's releases and devices, as the API tells of them.
 import { allOf, type ProfileRecord, recordOf, releaseFor, type SharedRelease } from '../../fleet/releases.ts';
-import type { Member } from '../../fleet/standing.ts';
+import type { Member } from '../../fleet/shadow.ts';
 import { featureCountOf } from '../../model/inputs.ts';
 import { modelOf } from '../../pipeline/running.ts';
 import type { Task } from '../../pipeline/task.ts';

@@ -7,7 +7,7 @@ import { readPayload, validate } from '../../protocol/parse.ts';
 import { MessageError } from '../../protocol/refusal.ts';
 import type { Logger } from '../link.ts';
 import type { ServedTask } from '../service/served-task.ts';
-import type { Lookout } from './lookout.ts';
+import type { Lookout } from './recent-activity.ts';
 import type { Sizes } from './sizes.ts';
 
 /** A task, and what the API keeps beside it. */

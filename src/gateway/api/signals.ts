@@ -1,7 +1,7 @@
-import type { Device } from '../../pipeline/devices.ts';
-import type { Sampled } from '../../pipeline/observe.ts';
+import type { Device } from '../../pipeline/ingest/devices.ts';
+import type { Sampled } from '../../pipeline/ingest/observe.ts';
 import type { Task } from '../../pipeline/task.ts';
-import type { Placed } from '../../pipeline/timeline.ts';
+import type { Placed } from '../../pipeline/ingest/timeline.ts';
 import type { SignalReport } from '../../protocol/api.ts';
 
 interface Piece {

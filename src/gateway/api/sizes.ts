@@ -1,6 +1,6 @@
 import type { SizeFinding, SizeJob } from '../../evaluate/assess.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
-import { budgetOf, chosenSize, resized } from '../../pipeline/budgets.ts';
+import { budgetOf, chosenSize, resized } from '../../pipeline/release/budgets.ts';
 import type { Profile } from '../../pipeline/plan.ts';
 import type { Task } from '../../pipeline/task.ts';
 import type { SizesReport } from '../../protocol/api.ts';

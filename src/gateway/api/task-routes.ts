@@ -5,7 +5,7 @@ import type { Logger } from '../link.ts';
 import type { ServedTask } from '../service/served-task.ts';
 import { deviceRoutes } from './devices.ts';
 import { insightRoutes } from './insight.ts';
-import { Lookout } from './lookout.ts';
+import { Lookout } from './recent-activity.ts';
 import { releaseRoutes } from './releases.ts';
 import { bodyOf, explainingFailures, type InTask, type TaskDesk } from './requests.ts';
 import { Sizes } from './sizes.ts';

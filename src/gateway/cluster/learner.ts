@@ -8,16 +8,16 @@ import type { JobThread } from '../compaction/job-thread.ts';
 import type { Settings } from '../config/config.ts';
 import type { Login } from '../network/login.ts';
 import { type Announcement, sayGoodbye, serveTask } from '../service/service.ts';
-import { giveHeadStart } from '../state/head-start.ts';
+import { giveHeadStart } from '../state/warm-start.ts';
 import type { Signer } from '../state/keys.ts';
 import { loadTask } from '../state/plans.ts';
-import { snapshotSharer } from './bulletins.ts';
+import { snapshotSharer } from './broadcast.ts';
 import { persist } from './connection.ts';
 import { every } from './every.ts';
 import { LearnerLink } from './link.ts';
 import { answerRequests } from './relay.ts';
-import { SpreadTask } from './spread-task.ts';
-import { StreamJournal, type Tenure } from './stream-journal.ts';
+import { SpreadTask } from './partitions.ts';
+import { StreamJournal, type Tenure } from './stream-log.ts';
 
 /** What a worker lends to each of its learners. */
 export interface Equipment {

@@ -1,21 +1,21 @@
 // A worker in a partition's seat: it windows and predicts for those devices, and hands what they teach to the learner.
 import { isDeepStrictEqual } from 'node:util';
 import { filter, merge, type Observable, Subject } from 'rxjs';
-import type { Handover } from '../../pipeline/handovers.ts';
+import type { Handover } from '../../pipeline/repartition.ts';
 import { type DeviceOutput, foldPartition } from '../../pipeline/pipeline.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
-import { countersOf } from '../../pipeline/tally.ts';
+import { countersOf } from '../../pipeline/ingest/counters.ts';
 import type { Task } from '../../pipeline/task.ts';
-import { Lookout } from '../api/lookout.ts';
+import { Lookout } from '../api/recent-activity.ts';
 import { trackWanted } from '../service/requests.ts';
 import { type Announcement, answerDevices } from '../service/service.ts';
 import { loadTask } from '../state/plans.ts';
-import { type Progress, progressKey, snapshotFollower } from './bulletins.ts';
+import { type Progress, progressKey, snapshotFollower } from './broadcast.ts';
 import { every } from './every.ts';
 import { sendOver } from './link.ts';
 import { answerSignals } from './relay.ts';
 import { appendTo } from './stream.ts';
-import { StreamJournal, type Tenure } from './stream-journal.ts';
+import { StreamJournal, type Tenure } from './stream-log.ts';
 
 const TICK_MS = 100;
 const PROGRESS_MS = 200;

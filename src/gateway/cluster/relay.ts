@@ -7,7 +7,7 @@ import type { Task } from '../../pipeline/task.ts';
 import { quote } from '../../protocol/refusal.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
 import { packValue, unpackValue } from '../../store/table.ts';
-import type { Lookout } from '../api/lookout.ts';
+import type { Lookout } from '../api/recent-activity.ts';
 import type { TaskPort } from '../api/routes.ts';
 import type { Cluster } from './connection.ts';
 

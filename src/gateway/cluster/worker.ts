@@ -18,7 +18,7 @@ import { Leases, type Occupy } from './leases.ts';
 import { SCRATCH_FOLDER, type Seat } from './names.ts';
 import { servePartition } from './partition.ts';
 import { remoteTask } from './relay.ts';
-import type { Tenure } from './stream-journal.ts';
+import type { Tenure } from './stream-log.ts';
 
 export async function assembleWorker(settings: Settings, servers: string[], workshop: Workshop): Promise<Assembly> {
   const { lifetime, logger, announce } = workshop;

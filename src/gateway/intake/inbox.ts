@@ -1,6 +1,6 @@
 // Which topics a connection listens to, and how their messages go into the log.
 import type { Received } from '../../pipeline/entries.ts';
-import type { Journal } from '../../pipeline/journal.ts';
+import type { Journal } from '../runtime/local-log.ts';
 import { filterOf, findSource } from '../../protocol/foreign/topics.ts';
 import { PAYLOAD_BYTES_MAX } from '../../protocol/messages.ts';
 import { inboundFilters, parseInbound } from '../../protocol/topics.ts';

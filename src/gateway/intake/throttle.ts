@@ -1,7 +1,7 @@
 // Slows a sender by holding its acknowledgements, and marks the messages of one that does not slow down.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Received } from '../../pipeline/entries.ts';
-import type { Journal } from '../../pipeline/journal.ts';
+import type { Journal } from '../runtime/local-log.ts';
 import type { Logger } from '../link.ts';
 import type { Limits } from './schema.ts';
 

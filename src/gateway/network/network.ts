@@ -1,6 +1,6 @@
 import type { Hono } from 'hono';
 import type { MqttClient } from 'mqtt';
-import type { Journal } from '../../pipeline/journal.ts';
+import type { Journal } from '../runtime/local-log.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { Invitation } from '../../protocol/pairing.ts';
 import { topicOf } from '../../protocol/topics.ts';

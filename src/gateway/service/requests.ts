@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { concatMap, distinctUntilChanged, ignoreElements, map, type Observable, switchMap, timer } from 'rxjs';
 import type { Task } from '../../pipeline/task.ts';
-import { wantedLabels } from '../../pipeline/wanted.ts';
+import { wantedLabels } from '../../pipeline/ingest/wanted.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import { type TaskAddress, topicOf } from '../../protocol/topics.ts';

@@ -2,7 +2,7 @@ import { filter, type Observable, Subject } from 'rxjs';
 import { type Release, recordOf } from '../../fleet/releases.ts';
 import type { Answered } from '../../pipeline/commands.ts';
 import type { Happening } from '../../pipeline/entries.ts';
-import type { Ledger } from '../../pipeline/journal.ts';
+import type { Ledger } from '../runtime/local-log.ts';
 import { foldTask, type Output } from '../../pipeline/pipeline.ts';
 import { statusOf } from '../../pipeline/status.ts';
 import type { Task } from '../../pipeline/task.ts';

@@ -15,16 +15,16 @@ import {
   timer,
 } from 'rxjs';
 import type { Output } from '../../pipeline/pipeline.ts';
-import { rolloutsUnderWay } from '../../pipeline/rollouts.ts';
+import { rolloutsUnderWay } from '../../pipeline/release/rollouts.ts';
 import { ofType } from '../../pipeline/stages.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { InputsMessage, PredictionMessage } from '../../protocol/messages.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
 import { type TaskAddress, topicOf } from '../../protocol/topics.ts';
 import type { JobThread } from '../compaction/job-thread.ts';
-import { runWeighings } from '../compaction/weighings.ts';
+import { runWeighings } from '../compaction/evaluations.ts';
 import type { Link, Logger } from '../link.ts';
-import { deliverInChunks } from './courier.ts';
+import { deliverInChunks } from './chunked-delivery.ts';
 import { limitRate } from './limit-rate.ts';
 import { tellModes } from './modes.ts';
 import { type GatewayRelease, publishReleases } from './releases.ts';

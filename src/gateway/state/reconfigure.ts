@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { adaptTask, type Change, changeBetween } from '../../pipeline/adapt.ts';
 import type { Entry } from '../../pipeline/entries.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
-import { STRAGGLER_WAIT_MS } from '../../pipeline/timeline.ts';
+import { STRAGGLER_WAIT_MS } from '../../pipeline/ingest/timeline.ts';
 import type { Store } from '../../store/store.ts';
 import type { Logger } from '../link.ts';
 import { writeBackup } from './backup.ts';

@@ -3,7 +3,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { filter } from 'rxjs';
 import type { Entry } from '../../pipeline/entries.ts';
-import { FoldError, Journal } from '../../pipeline/journal.ts';
+import { FoldError, Journal } from '../runtime/local-log.ts';
 import { foldTask } from '../../pipeline/pipeline.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import type { Store } from '../../store/store.ts';

@@ -1,7 +1,7 @@
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Entry } from '../../pipeline/entries.ts';
-import { nextNumber } from '../../pipeline/weighing.ts';
+import { nextNumber } from '../../pipeline/release/candidates.ts';
 import { LOCK_FILE, lockFolder } from '../../store/lock.ts';
 import { Store } from '../../store/store.ts';
 import type { Logger } from '../link.ts';

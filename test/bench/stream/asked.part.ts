@@ -3,7 +3,7 @@
 import { randomLcg } from 'd3-random';
 import { loadHapt } from '../../../simulator/hapt.ts';
 import { loadModel } from '../../../src/model/model.ts';
-import { WANTED_MAX, wantedLabels } from '../../../src/pipeline/wanted.ts';
+import { WANTED_MAX, wantedLabels } from '../../../src/pipeline/ingest/wanted.ts';
 import { BODY_SPACE, featuresOf } from '../../support/body.ts';
 import { openTask } from '../../support/folded-task.ts';
 import { checkTarget, findData, mean, printTable } from '../report.ts';

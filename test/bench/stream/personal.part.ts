@@ -5,7 +5,7 @@ import { BODY_SIGNAL, bySubject } from '../../../simulator/recording.ts';
 import { scoreModel } from '../../../simulator/score.ts';
 import { personalise } from '../../../src/compact/personalise.ts';
 import { releaseFor } from '../../../src/fleet/releases.ts';
-import { decidePersonally, unweighedWearers } from '../../../src/pipeline/personal.ts';
+import { decidePersonally, unweighedWearers } from '../../../src/pipeline/release/personal.ts';
 import { framesOf } from '../../support/body.ts';
 import { openTask } from '../../support/folded-task.ts';
 import { checkTarget, findData, mean, printTable } from '../report.ts';

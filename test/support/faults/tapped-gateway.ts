@@ -3,7 +3,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serialize } from 'node:v8';
 import { serveCommand } from '../../../src/cli/serve.ts';
-import { Journal } from '../../../src/pipeline/journal.ts';
+import { Journal } from '../../../src/gateway/runtime/local-log.ts';
 import { Store } from '../../../src/store/store.ts';
 
 const { tape, clockOffsetMs, sabotage } = JSON.parse(process.env.FAULTS);

@@ -1,0 +1,70 @@
+// Gives a task that has learned nothing yet the recordings, or the saved learner, that its `start` names.
+import { converterOf, isUnnamed } from '../../pipeline/training/conversion.ts';
+import { readExamples } from '../../pipeline/examples.ts';
+import type { Task } from '../../pipeline/task.ts';
+import { openRecordings, type ReadOptions } from '../../recordings/open.ts';
+import type { SignalSpec } from '../../signal/spec.ts';
+import type { Logger } from '../link.ts';
+import { readLearnerFile } from './learner-file.ts';
+
+export interface HeadStart
+  extends Pick<ReadOptions, 'label' | 'labelFrom' | 'group' | 'ignore' | 'time' | 'timeUnit' | 'decimal'> {
+  learner?: string;
+  recordings?: string[];
+}
+
+export async function giveHeadStart(
+  task: Task,
+  { learner, recordings, ...reading }: HeadStart,
+  logger: Logger,
+): Promise<void> {
+  const { plan, schooling, tally } = task;
+  if (learner) await adoptLearner(task, learner);
+  if (recordings)
+    await learnRecordings(task, recordings, { ...reading, warn: (text) => logger.warn({ task: plan.name }, text) });
+  tally.labels = [...new Set([...tally.labels, ...schooling.classCounts.keys()])];
+  tally.isEmptied = false;
+  logger.info({ task: plan.name, learned: schooling.learned }, 'started from files');
+}
+
+async function adoptLearner({ plan: { name, space }, schooling }: Task, path: string): Promise<void> {
+  const { signal, learner } = await readLearnerFile(path);
+  const [wanted, found] = [describe(space.bank?.spec, space.names), describe(signal, learner.features)];
+  const sameNames =
+    isUnnamed(space.names) || space.names.every((feature, at) => feature === (learner.features[at] ?? feature));
+  if (wanted !== found || !sameNames) {
+    const difference = wanted === found ? 'features of other names or in another order' : wanted;
+    throw new Error(`${path}: it learned from ${found}, but task "${name}" has ${difference}`);
+  }
+  // Bank 2 begins with bank 1, so a learner of one format serves a task of the other.
+  const places = space.names.map((_, at) => (at < learner.features.length ? at : -1));
+  schooling.startFrom(
+    { ...learner, features: space.names },
+    places.length === learner.features.length ? undefined : converterOf(places),
+  );
+}
+
+async function learnRecordings(
+  { plan: { name, space }, schooling }: Task,
+  paths: string[],
+  options: ReadOptions,
+): Promise<void> {
+  const columns = space.bank || isUnnamed(space.names) ? undefined : space.names;
+  const data = await openRecordings(paths, { ...options, columns, signal: space.bank?.spec });
+  if (!space.bank && data.columns.length !== space.names.length) {
+    throw new Error(
+      `${paths[0]}: it has ${data.columns.length} numeric columns, but task "${name}" has ${space.names.length}: ` +
+        'list their names under "vector", or the others under "ignore"',
+    );
+  }
+  const before = schooling.learned;
+  for await (const examples of readExamples(data, space)) for (const example of examples) schooling.learn(example, 0);
+  if (schooling.learned === before)
+    throw new Error(`${paths[0]}: nothing in it is labelled, so task "${name}" cannot start from it`);
+}
+
+function describe(signal: SignalSpec | null | undefined, features: readonly string[]): string {
+  if (!signal) return `vectors of ${features.length}`;
+  const { rate, window, channels } = signal;
+  return `windows of ${window} samples of ${channels.map(({ name }) => name).join(', ')} at ${rate} Hz`;
+}

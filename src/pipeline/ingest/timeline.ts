@@ -1,0 +1,225 @@
+import type { Frame, Label, Vector } from '../../protocol/parse.ts';
+import { BRIDGED_SHARE_OF_WINDOW } from '../../signal/windows.ts';
+
+/** Where a device's messages lie on its clock. It absorbs jitter, waits for stragglers, and notices gaps and reboots. */
+export interface Timeline {
+  /** Names the current clock. Times on different clocks have nothing to do with each other. */
+  clock: number;
+  boot: number | string | null;
+  /** *Now* on the device: where its next sample is expected. Null until the clock has a sample. */
+  endMs: number | null;
+  rate: number;
+  /** The `seq` of the last frame, and of the last label that followed it without a skip. */
+  frameSeq: number | null;
+  lastSeq: number | null;
+  /** The device's time less the gateway's. */
+  offsetMs: number;
+  /** Frames that came early, in order, waiting for those before them. */
+  held: Held[];
+  /** Recent gaps that were filled by interpolation. */
+  bridged: { fromMs: number; toMs: number }[];
+}
+
+interface Held {
+  frame: Frame;
+  atMs: number;
+}
+
+export interface Moment {
+  /** The gateway's time. */
+  atMs: number;
+  /** A name for a new clock, higher than any before. */
+  freshClock: number;
+  /** The task's window, which sets how long a gap may be bridged. */
+  windowMs: number;
+}
+
+export interface PlacedFrame {
+  type: 'frame';
+  clock: number;
+  frame: Frame;
+  startMs: number;
+  periodMs: number;
+  /** Where the frame before ended, if windows may reach across the two. */
+  joinsMs: number | null;
+}
+
+export type Placed =
+  | PlacedFrame
+  | { type: 'vector'; clock: number; vector: Vector; timeMs: number }
+  | { type: 'label'; clock: number; label: string | null; fromMs: number; toMs: number };
+
+export const STRAGGLER_WAIT_MS = 500;
+const HELD_FRAMES_MAX = 64;
+const HELD_SAMPLES_MAX = 65_536;
+const BRIDGES_REMEMBERED = 8;
+const BACKWARD_JUMP_MAX_MS = 10_000;
+const RATE_CHANGE_MAX = 0.1;
+
+export function createTimeline(clock: number): Timeline {
+  return { clock, boot: null, endMs: null, rate: 0, frameSeq: null, lastSeq: null, offsetMs: 0, held: [], bridged: [] };
+}
+
+/** Takes a message, and gives everything that now has its place, in order. */
+export function place(timeline: Timeline, message: Frame | Vector | Label, moment: Moment): Placed[] {
+  const rebooted = message.boot !== undefined && timeline.boot !== null && message.boot !== timeline.boot;
+  const before = rebooted ? startClock(timeline, moment) : [];
+  timeline.boot = message.boot ?? timeline.boot;
+  if (message.type === 'frame') return [...before, ...acceptFrame(timeline, message, moment)];
+  if (message.type === 'vector') return [...before, placeVector(timeline, message, moment)];
+  return [...before, placeLabel(timeline, message)];
+}
+
+/** Gives up on the stragglers that have had their time. */
+export function placeOverdue(timeline: Timeline, moment: Moment): Placed[] {
+  const isOverdue = ({ atMs }: Held): boolean => Math.abs(moment.atMs - atMs) >= STRAGGLER_WAIT_MS;
+  return releaseHeld(timeline, moment, () => timeline.held.some(isOverdue));
+}
+
+function acceptFrame(timeline: Timeline, frame: Frame, moment: Moment): Placed[] {
+  const { clock, endMs, held } = timeline;
+  if (frame.length === 0) {
+    noteSeq(timeline, frame.seq);
+    return [{ type: 'frame', clock, frame, startMs: frame.t ?? endMs ?? -Infinity, periodMs: 0, joinsMs: endMs }];
+  }
+  if (wasBridged(timeline, frame)) return [];
+  if (isEarly(timeline, frame)) {
+    const next = held.findIndex((other) => precedes(frame, other.frame));
+    held.splice(next < 0 ? held.length : next, 0, { frame, atMs: moment.atMs });
+    return releaseHeld(timeline, moment, () => isCrowded(held));
+  }
+
+  const lagMs = frame.t === undefined || endMs === null ? 0 : endMs - frame.t;
+  const wentBack = lagMs > toleranceMs(frame);
+  let before: Placed[] = [];
+  if (lagMs > BACKWARD_JUMP_MAX_MS || (wentBack && countsAfresh(timeline, frame)))
+    before = startClock(timeline, moment);
+  else if (frame.t === undefined && frame.seq === undefined) before = releaseHeld(timeline, moment, () => true);
+  return [...before, placeFrame(timeline, { frame, atMs: moment.atMs }, moment), ...releaseHeld(timeline, moment)];
+}
+
+/** Places the held frames whose turn has come, and more for as long as `mustRelease` says so. */
+function releaseHeld(timeline: Timeline, moment: Moment, mustRelease = (): boolean => false): Placed[] {
+  const placed: Placed[] = [];
+  const { held } = timeline;
+  while (held.length > 0 && (mustRelease() || !isEarly(timeline, held[0].frame))) {
+    placed.push(placeFrame(timeline, held[0], moment));
+    held.shift();
+  }
+  return placed;
+}
+
+function placeFrame(timeline: Timeline, { frame, atMs }: Held, { windowMs }: Moment): PlacedFrame {
+  const { startMs, endMs, joins } = spanOf(timeline, frame, atMs, BRIDGED_SHARE_OF_WINDOW * windowMs);
+  const sameRate = Math.abs(frame.rate / timeline.rate - 1) <= RATE_CHANGE_MAX;
+  const joinsMs = joins && sameRate ? timeline.endMs : null;
+  if (joinsMs === null) timeline.rate = frame.rate;
+  else if (startMs > joinsMs) {
+    timeline.bridged = [...timeline.bridged, { fromMs: joinsMs, toMs: startMs }].slice(-BRIDGES_REMEMBERED);
+  }
+  timeline.endMs = endMs;
+  timeline.offsetMs = endMs - atMs;
+  timeline.frameSeq = timeline.lastSeq = frame.seq ?? null;
+  return { type: 'frame', clock: timeline.clock, frame, startMs, periodMs: (endMs - startMs) / frame.length, joinsMs };
+}
+
+/** The span that a frame's samples fill, and whether it carries on from the frame before. */
+function spanOf(
+  timeline: Timeline,
+  frame: Frame,
+  atMs: number,
+  bridgeMaxMs: number,
+): { startMs: number; endMs: number; joins: boolean } {
+  const lengthMs = durationMs(frame);
+  const from = (startMs: number, joins: boolean) => ({ startMs, endMs: startMs + lengthMs, joins });
+  const expectedMs = timeline.endMs;
+  if (expectedMs === null) return from(frame.t ?? atMs - lengthMs, false);
+
+  const skipped = skippedBefore(timeline, frame);
+  if (frame.t === undefined && skipped < 0) return from(expectedMs, false);
+  // A frame without a time is taken to be as long as those that were lost before it.
+  const errorMs = frame.t === undefined ? Math.min(skipped, HELD_FRAMES_MAX) * lengthMs : frame.t - expectedMs;
+  const lost = skipped > 0 && errorMs > 500 / frame.rate;
+  if (lost || Math.abs(errorMs) > toleranceMs(frame)) {
+    return from(expectedMs + errorMs, errorMs > 0 && errorMs <= bridgeMaxMs);
+  }
+  // Jitter is ignored, so that samples stay as they were measured. What exceeds it is drift, and stretches the frame.
+  const driftMs = Math.sign(errorMs) * Math.max(0, Math.abs(errorMs) - jitterMs(frame));
+  return { startMs: expectedMs, endMs: expectedMs + Math.max(lengthMs + driftMs, lengthMs / 10), joins: true };
+}
+
+function placeVector(timeline: Timeline, vector: Vector, moment: Moment): Placed {
+  const timeMs = vector.t ?? Math.max(moment.atMs, timeline.endMs ?? -Infinity);
+  if (timeline.endMs !== null && timeline.endMs - timeMs > BACKWARD_JUMP_MAX_MS) startClock(timeline, moment);
+  timeline.endMs = Math.max(timeMs + 1, timeline.endMs ?? -Infinity);
+  timeline.offsetMs = timeMs - moment.atMs;
+  return { type: 'vector', clock: timeline.clock, vector, timeMs };
+}
+
+function placeLabel(timeline: Timeline, { label, from, to, clock, seq }: Label): Placed {
+  noteSeq(timeline, seq);
+  const offsetMs = clock === 'gateway' ? timeline.offsetMs : 0;
+  const heldEndsMs = timeline.held.map(({ frame }) => (frame.t ?? -Infinity) + durationMs(frame));
+  const fromMs = from === undefined ? Math.max(timeline.endMs ?? -Infinity, ...heldEndsMs) : from + offsetMs;
+  return { type: 'label', clock: timeline.clock, label, fromMs, toMs: (to ?? Infinity) + offsetMs };
+}
+
+function startClock(timeline: Timeline, moment: Moment): Placed[] {
+  const rest = releaseHeld(timeline, moment, () => true);
+  Object.assign(timeline, createTimeline(moment.freshClock), { boot: timeline.boot });
+  return rest;
+}
+
+/** A device may count its labels along with its frames, and then they are no skip. */
+function noteSeq(timeline: Timeline, seq: number | undefined): void {
+  if (timeline.lastSeq !== null && seq === timeline.lastSeq + 1) timeline.lastSeq = seq;
+}
+
+/** How many messages are missing before this frame; −1 when its `seq` goes back. */
+function skippedBefore({ frameSeq, lastSeq }: Timeline, { seq }: Frame): number {
+  if (seq === undefined || frameSeq === null || lastSeq === null) return 0;
+  return seq <= frameSeq ? -1 : Math.max(0, seq - lastSeq - 1);
+}
+
+function countsAfresh(timeline: Timeline, frame: Frame): boolean {
+  return skippedBefore(timeline, frame) < 0 && (frame.seq ?? 0) <= 1;
+}
+
+/** Whether frames that belong before this one may still be on their way. */
+function isEarly(timeline: Timeline, frame: Frame): boolean {
+  if (timeline.endMs === null) return false;
+  const skips = skippedBefore(timeline, frame) > 0;
+  if (frame.t === undefined) return skips;
+  const errorMs = frame.t - timeline.endMs;
+  return frame.seq === undefined ? errorMs > toleranceMs(frame) : skips && errorMs > 500 / frame.rate;
+}
+
+/** A straggler that comes after its gap was filled has nothing left to add. */
+function wasBridged({ bridged }: Timeline, frame: Frame): boolean {
+  const middleMs = (frame.t ?? Number.NaN) + durationMs(frame) / 2;
+  return bridged.some(
+    ({ fromMs, toMs }) => middleMs > fromMs && middleMs < toMs && durationMs(frame) <= toMs - fromMs + jitterMs(frame),
+  );
+}
+
+function precedes(a: Frame, b: Frame): boolean {
+  return a.t !== undefined && b.t !== undefined ? a.t < b.t : (a.seq ?? 0) < (b.seq ?? 0);
+}
+
+function isCrowded(held: Held[]): boolean {
+  return held.length > HELD_FRAMES_MAX || held.reduce((sum, { frame }) => sum + frame.length, 0) > HELD_SAMPLES_MAX;
+}
+
+function durationMs({ length, rate }: Frame): number {
+  return (length * 1000) / rate;
+}
+
+/** A twentieth of the frame, from 25 to 50 ms, and never under one and a half samples. */
+function jitterMs(frame: Frame): number {
+  return Math.max(1500 / frame.rate, Math.min(50, Math.max(25, durationMs(frame) / 20)));
+}
+
+/** How far from where it was expected a frame may be and still be the next one. */
+function toleranceMs(frame: Frame): number {
+  return 3 * jitterMs(frame);
+}

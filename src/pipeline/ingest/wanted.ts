@@ -1,0 +1,73 @@
+// Which unlabelled windows would teach the most. A view of the task's state: asking changes nothing.
+import { measureScaling } from '../../learn/scaling.ts';
+import type { WantedMessage } from '../../protocol/messages.ts';
+import type { Unlabelled } from '../../store/backlog.ts';
+import { isPartial } from '../partial.ts';
+import type { Task } from '../task.ts';
+
+export const WANTED_MAX = 10;
+/** How many windows of the backlog are looked at: fewer when they are wide, or when a mixture has to classify them. */
+const CANDIDATES_MAX = 2000;
+const CANDIDATE_VALUES_MAX = 2 ** 19;
+const MIXTURE_CANDIDATES_MAX = 100;
+/** The least sure windows resemble each other, so the list is spread over this share of the candidates. */
+const DOUBTFUL_SHARE = 0.05;
+/** A learner is sure of itself where it has missed a class, so its doubts count only after this many examples. */
+const EXPLORING_EXAMPLES = 30;
+/** The very farthest window is an outlier more often than a new kind, so this share of the farthest is passed over. */
+const OUTLYING_SHARE = 0.2;
+
+export function wantedLabels(task: Task, nowMs: number): WantedMessage {
+  const { learner, learned } = task.schooling;
+  const candidates = sampleBacklog(task, nowMs)
+    // No label can reach a clock that its device has left.
+    .filter(({ device, clock }) => task.devices.get(device)?.timeline.clock === clock)
+    .map((window) => ({ window, ...learner.predict(window.values) }));
+  const isExploring = learned < EXPLORING_EXAMPLES || learner.classes.length < 2;
+  const doubtful = candidates
+    .sort((a, b) => a.confidence - b.confidence)
+    .slice(0, isExploring ? undefined : Math.max(2 * WANTED_MAX, DOUBTFUL_SHARE * candidates.length));
+  const windows = representatives(doubtful, WANTED_MAX).map(({ window, label, confidence }) => ({
+    device: window.device,
+    from: Math.floor(window.firstMs),
+    to: Math.ceil(window.lastMs) + 1,
+    guess: label,
+    confidence: Math.round(confidence * 10_000) / 10_000,
+  }));
+  return { windows };
+}
+
+/** A bounded, even sample of the whole windows that wait for a label. */
+export function sampleBacklog(task: Task, nowMs: number): Unlabelled[] {
+  const { plan, backlog, backlogHorizon, tally } = task;
+  const countMax = (plan.learner.kind ?? 'sparse') === 'sparse' ? CANDIDATES_MAX : MIXTURE_CANDIDATES_MAX;
+  const count = Math.min(countMax, Math.ceil(CANDIDATE_VALUES_MAX / plan.space.names.length));
+  const horizon = { ...backlogHorizon, keptAtMs: nowMs - plan.unlabelled.hours * 3_600_000 };
+  return backlog.sample(count, horizon, tally.kept).filter((window) => !isPartial(task, window));
+}
+
+/** The first window, and then each time one that is far from all those already chosen. */
+function representatives<Candidate extends { window: Unlabelled }>(
+  candidates: Candidate[],
+  count: number,
+): Candidate[] {
+  if (candidates.length <= count) return candidates;
+  const vectors = candidates.map(({ window }) => window.values);
+  const { gains } = measureScaling([vectors]);
+  const gaps = new Float64Array(vectors.length).fill(Infinity);
+  const chosen = new Set([0]);
+  for (let latest = 0; chosen.size < count; chosen.add(latest)) {
+    for (const [at, values] of vectors.entries()) {
+      gaps[at] = Math.min(gaps[at], squaredDistance(values, vectors[latest], gains));
+    }
+    const rest = [...vectors.keys()].filter((at) => !chosen.has(at)).sort((a, b) => gaps[b] - gaps[a]);
+    latest = rest[Math.floor(OUTLYING_SHARE * rest.length)];
+  }
+  return [...chosen].map((at) => candidates[at]);
+}
+
+function squaredDistance(a: Float32Array, b: Float32Array, gains: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < gains.length; at++) sum += ((a[at] - b[at]) * gains[at]) ** 2 || 0;
+  return sum;
+}
