@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Example } from '../learn/learner.ts';
 import { fromMatrices, matrixSizeMax } from '../learn/mixture/matrices.ts';
-import type { Curriculum, WrittenSettings } from '../pipeline/learner-setup.ts';
+import type { LearnerSetup, WrittenSettings } from '../pipeline/learner-setup.ts';
 import { RecordingError } from '../recordings/errors.ts';
 import { openRecordings, type ReadOptions, type Row } from '../recordings/open.ts';
 
@@ -17,7 +17,7 @@ export async function readMatrices(
   paths: string[],
   options: ReadOptions,
   settings: WrittenSettings,
-): Promise<Curriculum & { examples: Example[] }> {
+): Promise<LearnerSetup & { examples: Example[] }> {
   const matrices: Matrix[] = [];
   for (const path of paths) matrices.push(await readMatrix(path, options, matrixSizeMax(paths.length)));
   const [first] = matrices;

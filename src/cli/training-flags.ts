@@ -1,5 +1,4 @@
 // What `train` and `evaluate` share: which data, which learner, and which budget.
-
 import { Readable } from 'node:stream';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Budget, checkBudget } from '../compact/budget.ts';
@@ -10,8 +9,8 @@ import { MIXING_FORMS } from '../learn/mixture/settings.ts';
 import { createRandom } from '../learn/random.ts';
 import { METRICS } from '../learn/settings.ts';
 import { allColumnsOf, type FeatureSpace, matchColumns } from '../model/inputs.ts';
-import { type Curriculum, curriculumOf, type WrittenSettings } from '../pipeline/learner-setup.ts';
 import { readExamples } from '../pipeline/examples.ts';
+import { type LearnerSetup, setUpLearner, type WrittenSettings } from '../pipeline/learner-setup.ts';
 import { quote, quoteAll } from '../recordings/errors.ts';
 import { openRecordings, type ReadOptions } from '../recordings/open.ts';
 import type { Format } from '../signal/kinds.ts';
@@ -45,7 +44,7 @@ export interface TrainingFlags extends ReadingFlags, WrittenSettings {
   seed: number;
 }
 
-export interface Training extends Curriculum {
+export interface Training extends LearnerSetup {
   budget: Budget;
   seed: number;
   examples: AsyncIterable<Example[]>;
@@ -130,10 +129,10 @@ export async function openTraining(paths: string[], flags: TrainingFlags): Promi
   }
   const options = { ...toReadOptions(flags), label, labelFrom, ignore, keep, signal: signalOf(flags) };
   if (flags.matrix) {
-    const { examples, ...curriculum } = await readMatrices(paths, options, settingsOf(flags));
+    const { examples, ...setup } = await readMatrices(paths, options, settingsOf(flags));
     return {
-      ...curriculum,
-      budget: budgetOf(flags, curriculum.space),
+      ...setup,
+      budget: budgetOf(flags, setup.space),
       seed,
       examples: Readable.from([examples]),
       shareRead: () => 1,
@@ -142,7 +141,7 @@ export async function openTraining(paths: string[], flags: TrainingFlags): Promi
 
   const data = await openRecordings(paths, options);
   const { signal, columns, shareRead } = data;
-  const { space, settings } = curriculumOf(
+  const { space, settings } = setUpLearner(
     signal
       ? { signal: { ...signal, ...(format && { format }), ...(orientation && { orientation }) } }
       : { names: [...columns] },

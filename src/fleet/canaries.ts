@@ -51,11 +51,11 @@ export function chooseCanaries(
   { share, devices }: CanaryPolicy,
   { number, current, nowMs }: { number: number; current: number; nowMs: number },
 ): string[] {
-  const online = members.filter(({ standing }) => standing.online);
-  const able = online.filter(({ standing }) => (standing.running ?? 0) >= current);
+  const online = members.filter(({ shadow }) => shadow.online);
+  const able = online.filter(({ shadow }) => (shadow.running ?? 0) >= current);
   if (devices) return able.map(({ name }) => name).filter((name) => devices.includes(name));
   return able
-    .map(({ name, standing: { taught } }) => ({
+    .map(({ name, shadow: { taught } }) => ({
       name,
       isMute: taught === null || nowMs - taught.atMs > TAUGHT_LATELY_MS,
       // A checksum is linear, so the second is taken of the first one's digits: each release then draws afresh.
@@ -67,7 +67,7 @@ export function chooseCanaries(
 }
 
 export function confirmedAmong(canaries: Member[], { release }: Trial): Member[] {
-  return canaries.filter(({ standing }) => standing.online && standing.running === release.number);
+  return canaries.filter(({ shadow }) => shadow.online && shadow.running === release.number);
 }
 
 export function noteConfirmation(trial: Trial, canaries: Member[], nowMs: number): void {
@@ -81,8 +81,8 @@ export function noteConfirmation(trial: Trial, canaries: Member[], nowMs: number
 export function judge(trial: Trial, canaries: Member[], policy: CanaryPolicy, nowMs: number): Finding {
   const { release, confirmation, examples, hits, baselineHits } = trial;
   if (!confirmation) return { verdict: 'wait', reason: 'waiting for canaries to come online' };
-  const refuser = canaries.find(({ standing }) => standing.refusal?.number === release.number);
-  if (refuser) return { verdict: 'halt', reason: `${refuser.name} refused it: ${refuser.standing.refusal?.reason}` };
+  const refuser = canaries.find(({ shadow }) => shadow.refusal?.number === release.number);
+  if (refuser) return { verdict: 'halt', reason: `${refuser.name} refused it: ${refuser.shadow.refusal?.reason}` };
 
   const percent = (count: number): string => `${((100 * count) / examples).toFixed(1)}%`;
   const scores = `${percent(hits)} against ${percent(baselineHits)} on ${examples} labelled examples`;

@@ -1,10 +1,10 @@
 // Releases for one device alone.
 import type { Release, Releases } from './releases.ts';
 
-/** The outcome of weighing one device's examples against its profile's release. */
+/** The outcome of fitting a profile's release to one device's examples. */
 export interface PersonalDecision {
   device: string;
-  /** What was weighed: the number of the profile's release, and the log position at which the device's examples last changed. */
+  /** What was evaluated: the number of the profile's release, and the log position at which the device's examples last changed. */
   base: number;
   changedAt: number;
   reason: string;
@@ -35,9 +35,9 @@ export function recordPersonalDecision(
   atMs: number,
 ): void {
   const before = personalRecordOf(releases, decision.device);
-  const standing = before?.decision.base === decision.base ? before.release : null;
+  const kept = before?.decision.base === decision.base ? before.release : null;
   releases.personal = [
     ...releases.personal.filter((record) => record !== before),
-    { release: release ?? standing, decision, decidedAtMs: atMs },
+    { release: release ?? kept, decision, decidedAtMs: atMs },
   ];
 }

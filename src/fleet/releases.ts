@@ -29,10 +29,10 @@ export interface PastRelease extends SharedRelease {
   fate: 'replaced' | 'rolledBack' | 'skipped';
 }
 
-/** The outcome of weighing a profile's candidate against its newest release. */
+/** The outcome of evaluating a profile's candidate against its newest release. */
 export interface Decision {
   profile: string;
-  /** What was weighed: how many examples and revisions the task had taken in, and the budget as text. */
+  /** What was evaluated: how many examples and revisions the task had taken in, and the budget as text. */
   learned: number;
   budget: string;
   reason: string;
@@ -118,11 +118,11 @@ export function takeNumber(releases: Releases, model: { number: number; bytes: U
  */
 export function releaseFor(
   releases: Releases,
-  { name, standing }: { name: string; standing: { profile: string; personal: boolean } },
+  { name, shadow }: { name: string; shadow: { profile: string; personal: boolean } },
 ): Release | null {
-  const record = recordOf(releases, standing.profile);
+  const record = recordOf(releases, shadow.profile);
   if (record?.trial?.canaries.includes(name)) return record.trial.release;
   const shared = record?.release ?? null;
-  const own = standing.personal ? personalRecordOf(releases, name) : undefined;
+  const own = shadow.personal ? personalRecordOf(releases, name) : undefined;
   return own?.release && own.decision.base === shared?.number ? own.release : shared;
 }

@@ -183,7 +183,7 @@ export class Rollout {
 
   #findCanaries(trial: Trial, fleet: Fleet, policy: CanaryPolicy): void {
     const { release, decision } = this.#record;
-    const members = fleet.all().filter(({ standing }) => standing.profile === decision.profile);
+    const members = fleet.all().filter(({ shadow }) => shadow.profile === decision.profile);
     const moment = { number: trial.release.number, current: release?.number ?? 0, nowMs: this.#nowMs };
     trial.canaries = chooseCanaries(members, policy, moment);
     // Until now they were given personal releases, whose numbers may have passed the trial's.

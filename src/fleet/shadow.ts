@@ -2,8 +2,8 @@ import type { Report } from '../protocol/parse.ts';
 import type { StatusMessage } from '../protocol/status.ts';
 import { type Releases, releaseFor } from './releases.ts';
 
-/** What a device has said about itself. */
-export interface Standing {
+/** A device shadow: what a device has said about itself. */
+export interface Shadow {
   profile: string;
   channels: string[] | null;
   maxPacket: number | null;
@@ -24,10 +24,10 @@ export interface Standing {
 
 export interface Member {
   name: string;
-  standing: Standing;
+  shadow: Shadow;
 }
 
-export function createStanding(): Standing {
+export function createShadow(): Shadow {
   return {
     profile: 'default',
     channels: null,
@@ -42,38 +42,36 @@ export function createStanding(): Standing {
   };
 }
 
-export function applyReport(standing: Standing, { route, body }: Report): void {
-  standing.hasSpoken = true;
+export function applyReport(shadow: Shadow, { route, body }: Report): void {
+  shadow.hasSpoken = true;
   switch (route) {
     case 'up/hello':
-      standing.profile = body.profile ?? 'default';
-      standing.channels = body.channels ?? null;
-      standing.maxPacket = body.maxPacket ?? null;
-      standing.personal = body.personal ?? false;
-      standing.formats = body.formats ?? [1];
-      standing.running = body.running ?? null;
-      standing.online = true;
+      shadow.profile = body.profile ?? 'default';
+      shadow.channels = body.channels ?? null;
+      shadow.maxPacket = body.maxPacket ?? null;
+      shadow.personal = body.personal ?? false;
+      shadow.formats = body.formats ?? [1];
+      shadow.running = body.running ?? null;
+      shadow.online = true;
       break;
     case 'up/presence':
-      standing.online = body.online;
+      shadow.online = body.online;
       break;
     case 'up/release':
-      standing.running = body.running;
-      standing.refusal = body.refused === undefined ? null : { reason: body.refused, number: body.offered ?? null };
+      shadow.running = body.running;
+      shadow.refusal = body.refused === undefined ? null : { reason: body.refused, number: body.offered ?? null };
       break;
     case 'up/prediction':
-      standing.predicted = body.label;
+      shadow.predicted = body.label;
       break;
   }
 }
 
 export function summariseFleet(devices: Member[], releases: Releases): StatusMessage['devices'] {
-  const online = devices.filter(({ standing }) => standing.online);
+  const online = devices.filter(({ shadow }) => shadow.online);
   const running: Record<string, number> = {};
-  for (const number of online.map(({ standing }) => standing.running))
+  for (const number of online.map(({ shadow }) => shadow.running))
     if (number !== null) running[number] = (running[number] ?? 0) + 1;
-  const behind = online.filter(
-    (device) => (device.standing.running ?? 0) < (releaseFor(releases, device)?.number ?? 0),
-  );
+  const behind = online.filter((device) => (device.shadow.running ?? 0) < (releaseFor(releases, device)?.number ?? 0));
   return { online: online.length, running, behind: behind.length };
 }

@@ -1,6 +1,7 @@
 // What a gateway on its own and a worker of a cluster have in common.
 import type { Hono } from 'hono';
 import type { MqttClient } from 'mqtt';
+import type { SchedulerLike } from 'rxjs';
 import type { TaskPort } from './api/routes.ts';
 import type { JobThread } from './compaction/job-thread.ts';
 import type { Lifetime } from './lifetime.ts';
@@ -10,11 +11,12 @@ import type { Announcement } from './service/service.ts';
 import type { Signer } from './state/keys.ts';
 
 /** What either is given. */
-export interface Workshop {
+export interface GatewayContext {
   state?: string;
   client?: MqttClient;
   lifetime: Lifetime;
   logger: Logger;
+  clock: SchedulerLike;
   compactor: JobThread;
   /** Sweeps have a worker thread of their own, so that no release waits for one. */
   sweeper: JobThread;

@@ -1,5 +1,5 @@
 import type { MqttClient } from 'mqtt';
-import { map, type Observable, Subject } from 'rxjs';
+import { asyncScheduler, map, type Observable, type SchedulerLike, Subject } from 'rxjs';
 import { ofType } from '../pipeline/stages.ts';
 import type { CommandMessage, Outcome, ReplyMessage } from '../protocol/commands.ts';
 import { dashboardLink, leaveAddress, onLoopback } from './api/address.ts';
@@ -23,6 +23,8 @@ export interface GatewayOptions {
   client?: MqttClient;
   /** Such as pino's. By default nothing is logged. */
   logger?: Logger;
+  /** An RxJS scheduler that stamps the log and times the releases. With a virtual one, a seed repeats a whole run. */
+  clock?: SchedulerLike;
 }
 
 export interface Gateway {
@@ -63,7 +65,7 @@ export async function startGateway(settings: Settings, options: Omit<GatewayOpti
 
 async function assemble(
   settings: Settings,
-  { logger = SILENT, ...options }: Omit<GatewayOptions, 'config'>,
+  { logger = SILENT, clock = asyncScheduler, ...options }: Omit<GatewayOptions, 'config'>,
   lifetime: Lifetime,
 ): Promise<Gateway> {
   const announcements$ = new Subject<Announcement>();
@@ -71,11 +73,11 @@ async function assemble(
   lifetime.onEnd(() => announcements$.complete());
   lifetime.onEnd(() => Promise.all([compactor.close(), sweeper.close()]));
   const announce = (news: Announcement): void => announcements$.next(news);
-  const workshop = { ...options, lifetime, logger, compactor, sweeper, announce };
+  const context = { ...options, lifetime, logger, clock, compactor, sweeper, announce };
   // A single gateway never loads the NATS client.
   const { folder, signer, tasks, start } = settings.nats
-    ? await (await import('./cluster/worker.ts')).assembleWorker(settings, settings.nats, workshop)
-    : await assembleSingle(settings, workshop);
+    ? await (await import('./cluster/worker.ts')).assembleWorker(settings, settings.nats, context)
+    : await assembleSingle(settings, context);
 
   const publicKey = toHex(signer.publicKey);
   let ports: Ports | undefined;

@@ -2,10 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { withdrawReleases } from '../fleet/releases.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
-import type { Shelf } from '../store/store.ts';
-import { convertExamples, converterOf, matchFeatures } from './training/conversion.ts';
 import type { TaskPlan } from './plan.ts';
 import type { Task } from './task.ts';
+import { converterOf, matchFeatures } from './training/conversion.ts';
 
 export interface Change {
   /** For each feature from now on, its place among those before, or −1. */
@@ -41,28 +40,15 @@ export function changeBetween(before: FeatureSpace, after: FeatureSpace): Change
  * Saves `task`, which was loaded under its old plan, as the state of `plan`, and is of no use afterwards. Its devices must
  * hold nothing back for stragglers. Belongs inside a checkpoint.
  */
-export function adaptTask(
-  task: Task,
-  shelf: Shelf,
-  plan: TaskPlan,
-  { places, keepsExamples, keepsLayout }: Change,
-): void {
-  if (keepsLayout) {
-    task.schooling.outdateReleases();
-    task.save();
-    return;
+export function adaptTask(task: Task, plan: TaskPlan, { places, keepsExamples, keepsLayout }: Change): void {
+  const { ingest, trainer, devices, releases } = task;
+  if (keepsLayout) trainer.outdateReleases();
+  else {
+    const convert = keepsExamples ? converterOf(places) : null;
+    for (const device of devices.all()) devices.changed(Object.assign(device, { cutter: null, merger: null }));
+    ingest.backlog.convert(convert);
+    trainer.convert(plan, convert);
+    withdrawReleases(releases);
   }
-  const convert = keepsExamples ? converterOf(places) : null;
-  task.schooling.convert(plan, convert);
-  task.tally.isEmptied ||= !keepsExamples;
-  withdrawReleases(task.releases);
-  for (const device of task.devices.all()) task.devices.changed(Object.assign(device, { cutter: null, merger: null }));
-  task.backlog.convert(convert);
   task.save();
-  for (const [section, boxes] of Object.entries({ personal: task.personalExamples, partial: task.partialExamples })) {
-    for (const box of boxes.all()) {
-      if (convert) shelf.put(section, box.owner, { ...box, examples: convertExamples(box.examples, convert) });
-      else shelf.remove(section, box.owner);
-    }
-  }
 }

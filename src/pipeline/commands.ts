@@ -1,11 +1,13 @@
+import type { Revision } from '../learn/revision.ts';
 import type { CommandMessage, Outcome, ReplyMessage } from '../protocol/commands.ts';
 import { MessageError, quote } from '../protocol/refusal.ts';
-import { setBudget } from './release/budgets.ts';
-import { forgetDevice, renameClass, replaceClasses } from './edits.ts';
-import type { Commanded } from './entries.ts';
+import { dropDevice, type Edit, isEdit, relabellingOf, relabelSpans } from './ingest/edits.ts';
 import type { Profile } from './plan.ts';
+import { setBudget } from './release/budgets.ts';
+import { dropOrphanedReleases } from './release/personal.ts';
 import { type Moved, renumber, steer } from './release/rollouts.ts';
 import type { Task } from './task.ts';
+import { editExamples } from './training/train.ts';
 
 export interface Answered {
   type: 'answered';
@@ -15,7 +17,7 @@ export interface Answered {
 }
 
 /** Carries out an operator's command. One that is refused changes nothing. */
-export function obey(task: Task, { command }: Commanded): (Moved | Answered)[] {
+export function applyCommand(task: Task, command: CommandMessage): (Moved | Answered)[] {
   try {
     const { examples, moves = [] } = carryOut(task, command);
     const moved = moves.map(({ type, ...move }) => move);
@@ -28,32 +30,45 @@ export function obey(task: Task, { command }: Commanded): (Moved | Answered)[] {
 }
 
 function carryOut(task: Task, message: CommandMessage): { examples?: number; moves?: Moved[] } {
-  switch (message.command) {
-    case 'rename':
-      return { examples: renameClass(task, message.class, message.to) };
-    case 'merge':
-      return { examples: replaceClasses(task, message.classes, message.into) };
-    case 'delete':
-      return { examples: replaceClasses(task, [message.class], null) };
-    case 'forget':
-      return { examples: forgetDevice(task, message.device) };
-    case 'renumber':
-      return { moves: renumber(task, message.from) };
+  const { manager } = task;
+  if (isEdit(message)) {
+    const examples = editExamples(task.trainer, editDevices(task, message));
+    dropOrphanedReleases(manager);
+    return { examples };
   }
+  if (message.command === 'renumber') return { moves: renumber(manager, message.from) };
   const profile = findProfile(task, message.profile);
   switch (message.command) {
     case 'approve':
-      return { moves: steer(task, profile, (rollout) => rollout.approve(message.release)) };
+      return { moves: steer(manager, profile, (rollout) => rollout.approve(message.release)) };
     case 'pin':
-      return { moves: steer(task, profile, (rollout) => rollout.pin(message.release)) };
+      return { moves: steer(manager, profile, (rollout) => rollout.pin(message.release)) };
     case 'rollback':
-      return { moves: steer(task, profile, (rollout) => rollout.rollBack(message, 'an operator said so')) };
+      return { moves: steer(manager, profile, (rollout) => rollout.rollBack(message, 'an operator said so')) };
     case 'resume':
-      return { moves: steer(task, profile, (rollout) => rollout.resume()) };
+      return { moves: steer(manager, profile, (rollout) => rollout.resume()) };
     case 'budget':
-      setBudget(task, profile, message.budget);
+      setBudget(manager, profile, message.budget);
       return {};
   }
+}
+
+/** Checks an edit, makes it in ingest, and gives what it does to an example. */
+function editDevices({ ingest, trainer }: Task, message: Edit): Revision {
+  if (message.command === 'forget') {
+    const { device: name } = message;
+    const isKnown = dropDevice(ingest, name) || trainer.remembers(name);
+    if (!isKnown) throw new MessageError('value', `the task knows no device ${quote(name)}`);
+    return ({ device, label }) => (device === name ? null : label);
+  }
+  if (message.command === 'rename' && trainer.classCounts.has(message.to)) {
+    throw new MessageError('value', `there is a class ${quote(message.to)} already: merge the two instead`);
+  }
+  const { labels, by } = relabellingOf(message);
+  const unknown = labels.find((label) => !ingest.counters.labels.includes(label));
+  if (unknown !== undefined) throw new MessageError('value', `the task has no class ${quote(unknown)}`);
+  relabelSpans(ingest, labels, by);
+  return ({ label }) => (labels.includes(label) ? by : label);
 }
 
 /** A task with one profile needs no name for it. */

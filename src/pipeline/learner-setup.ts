@@ -9,7 +9,7 @@ export interface WrittenSettings extends Omit<LearnerSettings, 'dissimilarities'
 }
 
 /** What a learner sees, and how it learns from that. */
-export interface Curriculum {
+export interface LearnerSetup {
   space: FeatureSpace;
   settings: LearnerSettings;
 }
@@ -22,10 +22,10 @@ const SIGNAL_DISSIMILARITIES = {
 };
 
 /** The two depend on each other for raw samples, where a mixture may ask for windows and spectra beside the bank. */
-export function curriculumOf(
+export function setUpLearner(
   input: { signal: SignalSpec } | { names: string[] },
   settings: WrittenSettings,
-): Curriculum {
+): LearnerSetup {
   if ('names' in input) return { space: input, settings };
   const { kind = 'sparse' } = settings;
   if (kind === 'sparse') return { space: signalSpace(input.signal), settings };

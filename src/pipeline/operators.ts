@@ -6,7 +6,7 @@ import type { Prediction } from '../model/model.ts';
 import { buildBank } from '../signal/bank.ts';
 import type { SignalSpec } from '../signal/spec.ts';
 import { breakRun, createCutter, pushSample, stepMaxMs } from '../signal/windows.ts';
-import { createLabelBook, labelCovering, setLabel } from './ingest/labels.ts';
+import { createLabelTrack, labelCovering, setLabel } from './ingest/labels.ts';
 
 export interface Sample {
   /** One for each channel. NaN is a missing value. */
@@ -29,7 +29,7 @@ export function cutWindows(spec: SignalSpec, inputRate: number): OperatorFunctio
   return (samples$) =>
     defer(() => {
       const cutter = createCutter(spec);
-      const labels = createLabelBook(0);
+      const labels = createLabelTrack(0);
       let lastMs = -periodMs;
       return samples$.pipe(
         mergeMap(({ values, t: timeMs = lastMs + periodMs, label = null }) => {

@@ -1,102 +1,119 @@
-// A task's state as a fold over its entries in the log, and what the fold has to say.
+// A task's state as a fold over its entries in the log:  log → ingest → training → release.
 //
-// Every stage is synchronous, so an entry has been all the way through before the next one starts. A stage takes the events
-// that it names, and all others pass it by.
-import { map, type Observable, type OperatorFunction } from 'rxjs';
-import { applyReport } from '../fleet/shadow.ts';
+// Every stage is synchronous, so an entry has been all the way through before the next one starts. A stage is given the
+// state of its own part. It takes the events that it names, and all others pass it by.
+import { filter, map, type OperatorFunction } from 'rxjs';
 import type { Logged } from '../store/log.ts';
-import { admit, type Refused, type Reported } from './ingest/admit.ts';
-import { noteAssessment } from './release/history.ts';
-import { type Answered, obey } from './commands.ts';
-import { editDevices } from './edits.ts';
-import type { Entry, Happening, Received } from './entries.ts';
-import { admitForeign, admitOverdue } from './ingest/sources/admit.ts';
-import { receiveHandovers } from './repartition.ts';
-import { joinLabel, noteLabel } from './ingest/join.ts';
-import { study, type Teaching } from './training/train.ts';
+import { type Answered, applyCommand } from './commands.ts';
+import type { Entry, LogEvent } from './entries.ts';
+import { admit, type Received, type Refused, type Reported } from './ingest/admit.ts';
+import { applyEdit } from './ingest/edits.ts';
+import type { Ingest } from './ingest/ingest.ts';
+import {
+  type Attributed,
+  attribute,
+  joinLabel,
+  keepUnlabelled,
+  type Labelled,
+  type LabelledSpan,
+  noteLabel,
+} from './ingest/join.ts';
 import { giveUpOnStragglers, observe, putInOrder, type Sampled } from './ingest/observe.ts';
-import { notePersonalDecision, type Personalised } from './release/personal.ts';
 import { type Predicted, predict, relayPrediction } from './ingest/predict.ts';
-import { giveCanariesTime, type Moved, noteDecision, reviewRollouts } from './release/rollouts.ts';
-import { on } from './stages.ts';
+import { admitForeign, admitOverdue } from './ingest/sources/admit.ts';
+import { countRepeat, noteAssessment } from './release/history.ts';
+import type { ReleaseManager } from './release/manager.ts';
+import { dropOrphanedReleases, notePersonalDecision, type Personalised } from './release/personal.ts';
+import { giveCanariesTime, type Moved, noteDecision, reviewRollouts, scoreCanary } from './release/rollouts.ts';
+import { type RepartitionRecord, receiveRecords, recordsOf } from './repartition.ts';
+import { on, watch } from './stages.ts';
 import type { Task } from './task.ts';
+import { watchInput } from './training/drift.ts';
+import { correct, train } from './training/train.ts';
 
 export type DeviceOutput = Refused | Sampled | Predicted | Reported;
 export type Output = DeviceOutput | Moved | Personalised | Answered;
 
-/** Both halves. A cluster's learner runs this too, and gets the first half's work as handovers. */
+const DEVICE_OUTPUTS = ['refused', 'sampled', 'predicted', 'reported'];
+
+/** All three parts. A cluster's learner runs this too, and gets its devices' examples from the partitions. */
 export function foldTask(task: Task): OperatorFunction<Logged<Entry>, Output> {
+  const { ingest, trainer, manager } = task;
   return (log$) =>
-    perDevice(task, log$).pipe(
+    log$.pipe(
+      foldIngest(ingest, task.time),
+      on({ handovers: (repartitioned) => receiveRecords(ingest, repartitioned) }),
+      on({ labelled: (labelled) => attribute(ingest, labelled) }),
+      // Training
+      watch({
+        predicted: ({ device, input }) => input && watchInput(trainer, { device, ...input }),
+        decision: ({ fitted, decision }) => fitted && trainer.predictFrom(fitted, decision.learned),
+        labelled: (attributed) => train(trainer, attributed),
+      }),
+      on({ input: (input) => watchInput(trainer, input), span: (span) => [...correct(trainer, span), span] }),
+      // Release
       on({
-        lesson: (taught) => study(task, taught),
-        span: (span) => study(task, span),
-        handovers: (handovers) => receiveHandovers(task, handovers),
-        decision: (decided) => noteDecision(task, decided),
-        personalDecision: ({ decision }) => notePersonalDecision(task, decision),
-        assessment: (assessed) => noteAssessment(task, assessed),
-        command: (commanded) => obey(task, commanded),
-        tick: () => reviewRollouts(task),
-        brokerStart: () => noteBrokerStart(task),
+        labelled: (attributed) => scoreExample(manager, attributed),
+        span: () => dropOrphanedReleases(manager),
+        decision: (decided) => noteDecision(manager, decided),
+        personalDecision: ({ decision }) => notePersonalDecision(manager, decision),
+        assessment: (assessed) => noteAssessment(manager, assessed),
+        tick: () => reviewRollouts(manager),
+        brokerStart: () => giveCanariesTime(manager),
+      }),
+      // What reaches back, or into every part
+      on({
+        withdrawn: (window) => keepUnlabelled(ingest, window),
+        command: ({ command }) => applyCommand(task, command),
       }),
     );
 }
 
-/** The first half alone, for some of a cluster's devices. */
-export function foldPartition(task: Task): OperatorFunction<Logged<Entry>, DeviceOutput | Teaching> {
+/** Ingest alone, for some of a cluster's devices. What the learner needs is added to `outbox`. */
+export function foldPartition(
+  ingest: Ingest,
+  time: Task['time'],
+  outbox: RepartitionRecord[],
+): OperatorFunction<Logged<Entry>, DeviceOutput> {
+  const send = (event: Reported | Labelled | LabelledSpan): void => void outbox.push(...recordsOf(event));
   return (log$) =>
-    perDevice(task, log$).pipe(
-      on({
-        command: ({ command }) => editDevices(task, command),
-        handovers: nothing,
-        decision: nothing,
-        personalDecision: nothing,
-        assessment: nothing,
-        tick: nothing,
-        brokerStart: nothing,
-      }),
+    log$.pipe(
+      foldIngest(ingest, time),
+      watch({ reported: send, labelled: send, span: send, command: ({ command }) => applyEdit(ingest, command) }),
+      filter((event): event is DeviceOutput => DEVICE_OUTPUTS.includes(event.type)),
     );
 }
 
 /** Admit, put in order, resample, cut windows, compute features, predict, join labels. */
-function perDevice(
-  task: Task,
-  log$: Observable<Logged<Entry>>,
-): Observable<DeviceOutput | Teaching | Exclude<Happening, Received>> {
-  return log$.pipe(
-    map((logged) => advance(task, logged)),
-    on({
-      received: (entry) => (entry.topic === undefined ? [admit(task, entry)] : admitForeign(task, entry, entry.topic)),
-      tick: (tick) => [...admitOverdue(task), tick],
-    }),
-    on({
-      accepted: ({ device, message }) => putInOrder(task, device, message),
-      duplicate: nothing,
-      reported: (reported) => noteReport(task, reported),
-      tick: (tick) => [...giveUpOnStragglers(task), tick],
-    }),
-    on({ sampled: (sampled) => [sampled, ...noteLabel(task, sampled), ...observe(task, sampled)] }),
-    on({ observed: (observation) => [...predict(task, observation), ...joinLabel(task, observation)] }),
-  );
+function foldIngest(
+  ingest: Ingest,
+  time: Task['time'],
+): OperatorFunction<Logged<Entry>, DeviceOutput | Labelled | LabelledSpan | Exclude<LogEvent, Received>> {
+  return (log$) =>
+    log$.pipe(
+      map(({ position, entry }): LogEvent => {
+        time.position = position;
+        time.nowMs = entry.atMs;
+        return entry;
+      }),
+      on({
+        received: (entry) =>
+          entry.topic === undefined ? [admit(ingest, entry)] : admitForeign(ingest, entry, entry.topic),
+        tick: (tick) => [...admitOverdue(ingest), tick],
+      }),
+      watch({ brokerStart: () => ingest.devices.disconnectAll() }),
+      on({
+        accepted: ({ device, message }) => putInOrder(ingest, device, message),
+        duplicate: () => {},
+        reported: (reported) => [reported, ...relayPrediction(ingest, reported)],
+        tick: (tick) => [...giveUpOnStragglers(ingest), tick],
+      }),
+      on({ sampled: (sampled) => [sampled, ...noteLabel(ingest, sampled), ...observe(ingest, sampled)] }),
+      on({ observed: (observation) => [...predict(ingest, observation), ...joinLabel(ingest, observation)] }),
+    );
 }
 
-function advance(task: Task, { position, entry }: Logged<Entry>): Happening {
-  task.position = position;
-  task.nowMs = entry.atMs;
-  return entry;
-}
-
-function nothing(): never[] {
-  return [];
-}
-
-function noteReport(task: Task, reported: Reported): (Reported | Predicted)[] {
-  applyReport(reported.device.standing, reported.report);
-  return [reported, ...relayPrediction(task, reported)];
-}
-
-function noteBrokerStart(task: Task): never[] {
-  task.devices.disconnectAll();
-  giveCanariesTime(task);
-  return [];
+function scoreExample(manager: ReleaseManager, attributed: Attributed): void {
+  countRepeat(manager, attributed);
+  scoreCanary(manager, attributed);
 }

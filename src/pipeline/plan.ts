@@ -1,11 +1,12 @@
 import type { Budget } from '../compact/compact.ts';
 import type { RolloutPolicy } from '../fleet/rollout.ts';
+import type { Shadow } from '../fleet/shadow.ts';
 import type { LearnerSettings } from '../learn/create.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import type { Source } from '../protocol/foreign/source.ts';
 import type { QuietShares } from '../protocol/messages.ts';
 import type { Format } from '../signal/kinds.ts';
-import type { Device } from './ingest/devices.ts';
+import type { StateStore } from '../store/store.ts';
 
 /** A class of devices. */
 export interface Profile {
@@ -33,7 +34,33 @@ export interface TaskPlan {
   unlabelled: { hours: number; megabytes: number; guess?: boolean };
 }
 
+/** The position and the time of the log's entry that is being processed. It is the only clock that a stage has. */
+export interface StreamTime {
+  readonly position: number;
+  readonly nowMs: number;
+}
+
+/** What each part of a task is made from. */
+export interface StageContext {
+  plan: TaskPlan;
+  time: StreamTime;
+  store: StateStore;
+}
+
 /** Undefined for a device that names a profile which the task does not have. */
-export function profileOf({ profiles }: TaskPlan, { standing }: Device): Profile | undefined {
-  return profiles.find(({ name }) => name === standing.profile);
+export function profileOf({ profiles }: TaskPlan, shadow: Shadow | undefined): Profile | undefined {
+  return profiles.find(({ name }) => name === shadow?.profile);
+}
+
+/** How long a window lasts; 0 for vectors. */
+export function windowMsOf({ bank }: FeatureSpace): number {
+  return bank ? (bank.spec.window * 1000) / bank.spec.rate : 0;
+}
+
+/**
+ * Whether this is a vector of some of the features of a task of raw samples: a window lasts, and a vector does not. It
+ * teaches only its device's profile, since to the learner and to other profiles it would be mostly missing values.
+ */
+export function isPartial({ space }: TaskPlan, { firstMs, lastMs }: { firstMs: number; lastMs: number }): boolean {
+  return space.bank !== undefined && firstMs === lastMs;
 }

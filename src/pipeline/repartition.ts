@@ -1,66 +1,81 @@
-// On a cluster the two halves run on different machines, and this is what passes between them.
-import { applyReport } from '../fleet/shadow.ts';
+// On a cluster, ingest runs in partitions and training at one learner. This is what passes between them.
 import type { Encoding } from '../protocol/encoding.ts';
 import type { Report } from '../protocol/parse.ts';
 import { MessageError } from '../protocol/refusal.ts';
-import { enrol, type Reported } from './ingest/admit.ts';
-import { watchInput } from './training/drift.ts';
-import { takeCovered } from './ingest/join.ts';
-import { study, type Teaching } from './training/train.ts';
-import { isPartial } from './partial.ts';
-import type { Task } from './task.ts';
+import { noteReport, type Reported, registerLabel } from './ingest/admit.ts';
+import type { Ingest } from './ingest/ingest.ts';
+import { type Labelled, type LabelledSpan, type NewExample, takeCovered } from './ingest/join.ts';
+import { isPartial } from './plan.ts';
 
-export type Handover = Teaching | { type: 'report'; device: string; encoding: Encoding; report: Report };
+/** As the learner's log stores it. */
+export type RepartitionRecord =
+  | { type: 'lesson'; lesson: NewExample }
+  | LabelledSpan
+  | { type: 'report'; device: string; encoding: Encoding; report: Report };
 
 /**
- * A partition's fold is deterministic, so it numbers its handovers alike however often it is replayed, and by whom. It sends
+ * A partition's fold is deterministic, so it numbers its records alike however often it is replayed, and by whom. It sends
  * them in order, and the learner takes each number once.
  */
-export interface Handovers {
+export interface Repartitioned {
   type: 'handovers';
   partition: number;
   /** The number of the first. They count from 0. */
   first: number;
-  items: Handover[];
+  items: RepartitionRecord[];
 }
 
-export function receiveHandovers(task: Task, { partition, first, items }: Handovers): Reported[] {
-  const counts = task.tally.handovers;
+/** A vector that drift is measured on, with the class that the learner gave it. */
+export interface SeenInput {
+  type: 'input';
+  device: string;
+  label: string;
+  values: Float32Array;
+}
+
+type Arrived = Reported | Labelled | LabelledSpan | SeenInput;
+
+export function recordsOf(event: Reported | Labelled | LabelledSpan): RepartitionRecord[] {
+  if (event.type === 'labelled') return [{ type: 'lesson', lesson: event.example }];
+  if (event.type === 'span') return [event];
+  const { device, report } = event;
+  return report.route === 'up/prediction'
+    ? []
+    : [{ type: 'report', device: device.name, encoding: device.encoding, report }];
+}
+
+/** Lazily, so that each record meets the state that the one before has left. */
+export function* receiveRecords(ingest: Ingest, { partition, first, items }: Repartitioned): Generator<Arrived> {
+  const counts = ingest.counters.handovers;
   const known = counts[partition] ?? 0;
   counts[partition] = Math.max(known, first + items.length);
-  return items.slice(Math.max(0, known - first)).flatMap((item) => receive(task, item));
+  for (const item of items.slice(Math.max(0, known - first))) yield* receive(ingest, item);
 }
 
-function receive(task: Task, item: Handover): Reported[] {
-  const { devices, schooling, nowMs } = task;
+function receive(ingest: Ingest, item: RepartitionRecord): Arrived[] {
+  const { plan, devices, predictor, time } = ingest;
   if (item.type === 'report') {
-    const device = Object.assign(devices.hear(item.device, task), { encoding: item.encoding });
-    applyReport(device.standing, item.report);
-    return [{ type: 'reported', device, report: item.report }];
+    return [noteReport(Object.assign(devices.hear(item.device, time), { encoding: item.encoding }), item.report)];
   }
-  if (!hasRoomFor(task, item.type === 'lesson' ? item.lesson.label : item.label)) return [];
-  if (item.type === 'span') {
-    // The examples that an earlier span unlabelled wait here, and not with their partition.
-    for (const teaching of [item, ...takeCovered(task, item)]) study(task, teaching);
-    return [];
-  }
+  if (!hasRoomFor(ingest, item.type === 'lesson' ? item.lesson.label : item.label)) return [];
+  // The examples that an earlier span unlabelled wait here, and not with their partition.
+  if (item.type === 'span') return [item, ...takeCovered(ingest, item)];
   const { device, values } = item.lesson;
-  devices.hear(device, task);
+  devices.hear(device, time);
+  const labelled: Labelled = { type: 'labelled', example: item.lesson };
+  if (isPartial(plan, item.lesson)) return [labelled];
   // These are the only inputs that the learner sees.
-  if (!isPartial(task, item.lesson)) {
-    watchInput(schooling.drift, schooling, { device, values, label: schooling.learner.predict(values).label }, nowMs);
-  }
-  return study(task, item);
+  return [{ type: 'input', device, values, label: predictor.learner.predict(values).label }, labelled];
 }
 
 /** Each partition keeps to the limit on classes, and all together may not. */
-function hasRoomFor(task: Task, label: string | null): boolean {
+function hasRoomFor(ingest: Ingest, label: string | null): boolean {
   try {
-    enrol(task, label);
+    registerLabel(ingest, label);
     return true;
   } catch (error) {
     if (!(error instanceof MessageError)) throw error;
-    task.tally.refusals[error.reason]++;
+    ingest.counters.refusals[error.reason]++;
     return false;
   }
 }

@@ -1,5 +1,5 @@
 import { Bundled } from './bundled.ts';
-import type { Shelf } from './store.ts';
+import type { StateStore } from './store.ts';
 
 interface Filed<Item> {
   /** Its number. */
@@ -8,7 +8,7 @@ interface Filed<Item> {
 }
 
 /**
- * A section of a shelf for objects that never change and mostly stay from one checkpoint to the next. Those that stay are
+ * A section of a state store for objects that never change and mostly stay from one checkpoint to the next. Those that stay are
  * not written again, and other records refer to them by number.
  */
 export class Archive<Item extends object> {
@@ -17,8 +17,8 @@ export class Archive<Item extends object> {
   readonly #byItem = new Map<Item, Filed<Item>>();
   #nextNumber = 0;
 
-  constructor(shelf: Shelf, section: string) {
-    this.#bundled = new Bundled(shelf, section);
+  constructor(store: StateStore, section: string) {
+    this.#bundled = new Bundled(store, section);
     for (const filed of this.#bundled.load()) this.#file(filed);
   }
 

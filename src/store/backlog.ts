@@ -1,18 +1,18 @@
 import { type Blocks, type Heading, type Horizon, isExpired, type Unlabelled } from './blocks.ts';
-import { type Reach, Trails } from './window-index.ts';
+import { type Reach, WindowIndex } from './window-index.ts';
 
 export type { Horizon, Unlabelled };
 
 /** Keeps a task's unlabelled windows for the labels that come late. A restart finds it as it was at the last `save`. */
 export class Backlog {
   readonly #blocks: Blocks;
-  #trails = new Trails();
+  #index = new WindowIndex();
   /** The last sample, and the windows since that are likely to be in the next, which then reads nothing from the disk. */
   #sampled = { windows: new Map<number, Unlabelled>(), levels: 0, room: 0 };
 
   constructor(blocks: Blocks) {
     this.#blocks = blocks;
-    for (const heading of this.#blocks.headings()) this.#trails.add(heading);
+    for (const heading of this.#blocks.headings()) this.#index.add(heading);
   }
 
   get changedBytes(): number {
@@ -21,7 +21,7 @@ export class Backlog {
 
   keep(window: Unlabelled): void {
     this.#blocks.put(window);
-    this.#trails.add(window);
+    this.#index.add(window);
     const { windows, levels, room } = this.#sampled;
     if (windows.size < room && choiceAround(window.serial, levels) === window.serial)
       windows.set(window.serial, window);
@@ -30,7 +30,7 @@ export class Backlog {
   /** Removes and returns, oldest first, the windows that start within `reach` and that `wanted` accepts. */
   take(reach: Reach, horizon: Horizon, wanted: (heading: Heading) => boolean): Unlabelled[] {
     const taken: Unlabelled[] = [];
-    this.#trails.offer(reach, (serial) => {
+    this.#index.offer(reach, (serial) => {
       const heading = this.#blocks.heading(serial);
       if (!heading || isExpired(heading, horizon) || !wanted(heading)) return false;
       taken.push({ values: this.#blocks.values(serial), ...heading });
@@ -42,8 +42,8 @@ export class Backlog {
 
   /** Removes a device's windows on all of its clocks. */
   drop(device: string): void {
-    for (const clock of this.#trails.clocksOf(device)) {
-      this.#trails.offer({ device, clock, fromMs: -Infinity, toMs: Infinity }, (serial) => {
+    for (const clock of this.#index.clocksOf(device)) {
+      this.#index.offer({ device, clock, fromMs: -Infinity, toMs: Infinity }, (serial) => {
         this.#blocks.remove(serial);
         return true;
       });
@@ -59,7 +59,7 @@ export class Backlog {
     for (let at = end - 1; at > first - 2 ** levels && at >= 0; at -= 2 ** levels)
       serials.add(choiceAround(at, levels));
     const windows = [...serials]
-      .filter((serial) => serial >= first && this.#trails.has(serial))
+      .filter((serial) => serial >= first && this.#index.has(serial))
       .slice(0, count)
       .flatMap((serial) => this.#sampled.windows.get(serial) ?? this.#read(serial) ?? []);
     this.#sampled = { windows: new Map(windows.map((window) => [window.serial, window])), levels, room: 2 * count };
@@ -69,14 +69,14 @@ export class Backlog {
   /** Writes every change, and deletes what has expired. Belongs inside a checkpoint. */
   save(horizon: Horizon): void {
     this.#blocks.save(horizon);
-    this.#trails.forgetBelow(this.#blocks.floor);
+    this.#index.forgetBelow(this.#blocks.floor);
   }
 
   /** Gives each window other values, or with null deletes them all. */
   convert(convert: ((values: Float32Array) => Float32Array) | null): void {
     this.#blocks.convert(convert);
     this.#sampled.windows.clear();
-    if (!convert) this.#trails = new Trails();
+    if (!convert) this.#index = new WindowIndex();
   }
 
   #read(serial: number): Unlabelled | undefined {

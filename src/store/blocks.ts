@@ -1,5 +1,5 @@
 import type { Committer } from './committer.ts';
-import type { Shelf } from './store.ts';
+import type { StateStore } from './store.ts';
 import type { Table } from './table.ts';
 
 /** The features of a window, or a vector, that no label covers yet. */
@@ -53,7 +53,7 @@ const TIMES = 4;
 export class Blocks {
   readonly #tables: BlockTables;
   readonly #task: string;
-  readonly #shelf: Shelf;
+  readonly #store: StateStore;
   readonly #committer: Committer;
   /** Written ahead, and not yet readable. */
   readonly #underWay = new Map<number, Block>();
@@ -64,12 +64,12 @@ export class Blocks {
   #savedEnd: number;
   #changedBytes = 0;
 
-  constructor(task: string, tables: BlockTables, shelf: Shelf, committer: Committer) {
+  constructor(task: string, tables: BlockTables, store: StateStore, committer: Committer) {
     this.#task = task;
     this.#tables = tables;
-    this.#shelf = shelf;
+    this.#store = store;
     this.#committer = committer;
-    [this.#start, this.#end] = shelf.get<number[]>('backlog', 'range') ?? [0, 0];
+    [this.#start, this.#end] = store.get<number[]>('backlog', 'range') ?? [0, 0];
     this.#savedEnd = this.#end;
   }
 
@@ -145,7 +145,7 @@ export class Blocks {
     // These were written ahead before a crash.
     const beyond = { start: [this.#task, this.#end], end: [this.#task, Infinity] };
     for (const [, block] of this.#tables.headings.keys(beyond)) this.#delete(block);
-    this.#shelf.put('backlog', 'range', [this.#start, this.#end]);
+    this.#store.put('backlog', 'range', [this.#start, this.#end]);
     this.#savedEnd = this.#end;
     this.#unsaved.clear();
     this.#changedBytes = 0;

@@ -1,4 +1,4 @@
-import type { Shelf } from './store.ts';
+import type { StateStore } from './store.ts';
 
 interface Bundle<Item> {
   number: number;
@@ -11,26 +11,29 @@ const SLICE_LENGTH = 8 * BUNDLE_LENGTH;
 const ENDS = 'bundle-ends';
 
 /**
- * A section of a shelf that holds very many named items, several to a record. A bundle is never changed: its items are
+ * A section of a state store that holds very many named items, several to a record. A bundle is never changed: its items are
  * written again after all others, so pages fill up. It counts from the next `save` on, and so may be written ahead.
  */
 export class Bundled<Item extends { name: string }> {
-  readonly #shelf: Shelf;
+  readonly #store: StateStore;
   readonly #section: string;
+  readonly #toStored: ((item: Item) => unknown) | undefined;
   /** For each item that is as it was written. */
   readonly #bundleOf = new Map<string, { number: number; names: string[] }>();
   #outdated: number[] = [];
   #nextNumber = 0;
 
-  constructor(shelf: Shelf, section: string) {
-    this.#shelf = shelf;
+  /** `toStored` gives what is written for an item, where that differs. */
+  constructor(store: StateStore, section: string, toStored?: (item: Item) => unknown) {
+    this.#toStored = toStored;
+    this.#store = store;
     this.#section = section;
   }
 
   /** Comes before all else. */
   load(): Item[] {
-    const end = this.#shelf.get<number>(ENDS, this.#section) ?? 0;
-    return this.#shelf.list<Bundle<Item>>(this.#section).flatMap((bundle) => {
+    const end = this.#store.get<number>(ENDS, this.#section) ?? 0;
+    return this.#store.list<Bundle<Item>>(this.#section).flatMap((bundle) => {
       this.#nextNumber = bundle.number + 1;
       if (bundle.number < end) this.#note(bundle);
       else this.#outdated.push(bundle.number);
@@ -58,16 +61,17 @@ export class Bundled<Item extends { name: string }> {
   /** Takes all items, in an order that has those together that will change together. */
   save(items: Item[]): void {
     this.#write(items);
-    for (const number of this.#outdated) this.#shelf.remove(this.#section, keyOf(number));
+    for (const number of this.#outdated) this.#store.remove(this.#section, keyOf(number));
     this.#outdated = [];
-    this.#shelf.put(ENDS, this.#section, this.#nextNumber);
+    this.#store.put(ENDS, this.#section, this.#nextNumber);
   }
 
   #write(items: Item[]): void {
     const unwritten = items.filter(({ name }) => !this.#bundleOf.has(name));
     for (let at = 0; at < unwritten.length; at += BUNDLE_LENGTH) {
       const bundle = { number: this.#nextNumber++, items: unwritten.slice(at, at + BUNDLE_LENGTH) };
-      this.#shelf.put(this.#section, keyOf(bundle.number), bundle);
+      const stored = this.#toStored ? { ...bundle, items: bundle.items.map(this.#toStored) } : bundle;
+      this.#store.put(this.#section, keyOf(bundle.number), stored);
       this.#note(bundle);
     }
   }

@@ -24,7 +24,7 @@ interface Identity {
 }
 
 /** What a checkpoint holds for one task: values by section and name. */
-export interface Shelf {
+export interface StateStore {
   get<T>(section: string, name: string): T | undefined;
   list<T>(section: string): T[];
   put(section: string, name: string, value: unknown): void;
@@ -62,7 +62,7 @@ export class Store<Entry> {
     return (this.#meta.get('position') as number | undefined) ?? 0;
   }
 
-  shelf(task: string): Shelf {
+  stateOf(task: string): StateStore {
     const state = this.#state;
     return {
       get: <T>(section: string, name: string) => state.get([task, section, name]) as T | undefined,
@@ -75,7 +75,7 @@ export class Store<Entry> {
   }
 
   backlog(task: string): Backlog {
-    return new Backlog(new Blocks(task, this.#backlog, this.shelf(task), this.#committer));
+    return new Backlog(new Blocks(task, this.#backlog, this.stateOf(task), this.#committer));
   }
 
   /** Commits, all or nothing: whatever `save` writes, the position that it belongs to, and the log cut to there. */
@@ -86,7 +86,7 @@ export class Store<Entry> {
     await this.#committer.commit();
   }
 
-  /** Resolves once all that was put on a shelf is on disk. */
+  /** Resolves once all that was put on a state store is on disk. */
   commit(): Promise<void> {
     return this.#committer.commit();
   }
@@ -120,7 +120,7 @@ function openFolder(folder: string): RootDatabase {
     // lmdb's own batches fail with a rejection that nobody can catch.
     const options = { overlappingSync: false, eventTurnBatching: false, mapSize: MAP_BYTES };
     const root = open({ path: join(folder, DATABASE_FILE), ...options });
-    if (root.getKeysCount() === 0) christen(root);
+    if (root.getKeysCount() === 0) initialise(root);
     return root;
   } catch (error) {
     throw new Error(`cannot open the state folder ${folder}: ${(error as Error).message}`);
@@ -128,7 +128,7 @@ function openFolder(folder: string): RootDatabase {
 }
 
 /** In one transaction, so that a database which lacks a table is known to be damaged. */
-function christen(root: RootDatabase): void {
+function initialise(root: RootDatabase): void {
   const identity: Identity = { format: STATE_FORMAT, id: randomBytes(4).toString('hex') };
   root.transactionSync(() => {
     const [meta] = TABLE_NAMES.map((name) => root.openDB({ name, encoding: 'binary' }));

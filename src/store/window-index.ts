@@ -8,7 +8,7 @@ export interface Reach {
   toMs: number;
 }
 
-/** For each window: the serial before it on its trail, its start, and the latest start up to it on the trail. */
+/** For each window: the serial before it on its chain, its start, and the latest start up to it on the chain. */
 const [PREVIOUS, FIRST_MS, LATEST_MS, FIELDS] = [0, 1, 2, 3];
 const PAGE_WINDOWS = 4096;
 const NONE = -1;
@@ -17,7 +17,7 @@ const NONE = -1;
  * Finds a device's windows among all of a task's. Each is linked to the one before it on the same clock, in 24 bytes.
  * It is not stored, but built again from the headings.
  */
-export class Trails {
+export class WindowIndex {
   readonly #pages = new Map<number, Float64Array>();
   /** The latest serial, by device and clock. */
   readonly #heads = new Map<string, number>();
@@ -25,9 +25,9 @@ export class Trails {
 
   /** Serials come in rising order. */
   add({ serial, device, clock, firstMs }: Heading): void {
-    const trail = trailOf(device, clock);
-    const previous = this.#heads.get(trail) ?? NONE;
-    this.#heads.set(trail, serial);
+    const chain = chainOf(device, clock);
+    const previous = this.#heads.get(chain) ?? NONE;
+    this.#heads.set(chain, serial);
     if (!this.#pages.has(pageOf(serial))) {
       this.#pages.set(pageOf(serial), new Float64Array(FIELDS * PAGE_WINDOWS).fill(Number.NaN));
     }
@@ -42,14 +42,14 @@ export class Trails {
 
   /** Offers the windows that start within `reach`, latest first, and removes those that `takes` accepts. */
   offer({ device, clock, fromMs, toMs }: Reach, takes: (serial: number) => boolean): void {
-    const trail = trailOf(device, clock);
+    const chain = chainOf(device, clock);
     let later = NONE;
-    let serial = this.#heads.get(trail) ?? NONE;
+    let serial = this.#heads.get(chain) ?? NONE;
     while (serial >= this.#floor && this.#get(serial, LATEST_MS) >= fromMs) {
       const [previous, firstMs] = [this.#get(serial, PREVIOUS), this.#get(serial, FIRST_MS)];
       if (firstMs >= fromMs && firstMs < toMs && takes(serial)) {
         this.#set(serial, FIRST_MS, Number.NaN);
-        if (later === NONE) this.#heads.set(trail, previous);
+        if (later === NONE) this.#heads.set(chain, previous);
         else this.#set(later, PREVIOUS, previous);
       } else later = serial;
       serial = previous;
@@ -57,16 +57,16 @@ export class Trails {
   }
 
   clocksOf(device: string): number[] {
-    const start = trailOf(device, '');
-    return [...this.#heads.keys()].flatMap((trail) =>
-      trail.startsWith(start) ? Number(trail.slice(start.length)) : [],
+    const start = chainOf(device, '');
+    return [...this.#heads.keys()].flatMap((chain) =>
+      chain.startsWith(start) ? Number(chain.slice(start.length)) : [],
     );
   }
 
   forgetBelow(floor: number): void {
     this.#floor = floor;
     for (const page of this.#pages.keys()) if (page < pageOf(floor)) this.#pages.delete(page);
-    for (const [trail, head] of this.#heads) if (head < floor) this.#heads.delete(trail);
+    for (const [chain, head] of this.#heads) if (head < floor) this.#heads.delete(chain);
   }
 
   #get(serial: number, field: number): number {
@@ -78,7 +78,7 @@ export class Trails {
   }
 }
 
-function trailOf(device: string, clock: number | ''): string {
+function chainOf(device: string, clock: number | ''): string {
   return `${device}/${clock}`;
 }
 

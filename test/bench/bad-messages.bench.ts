@@ -11,7 +11,7 @@ export default async function () {
   const miscounted = rows.reduce((sum, [, expected, counted]) => sum + Math.abs(expected - counted), 0);
   checkTarget('miscounted', miscounted, { atMost: 0 });
   checkTarget('learner or releases changed', Number(!isDeepStrictEqual(after.model, before.model)), { atMost: 0 });
-  checkTarget('non-finite parts of the learner', nonFiniteIn(after.model.schooling).length, { atMost: 0 });
+  checkTarget('non-finite parts of the learner', nonFiniteIn(after.model.trainer).length, { atMost: 0 });
   const right = after.predictions.filter((label) => label === 'shake').length;
   checkTarget('good windows that were then predicted rightly, of 6', right, { atLeast: 6 });
 }

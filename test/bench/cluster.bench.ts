@@ -97,8 +97,10 @@ function framesOf() {
 
 /** With a single partition, one worker has that and the other the learner. */
 async function measureCosts({ servers, workers, until }) {
-  while (workers.some(({ seats }) => seats.size !== 1)) await firstValueFrom(timer(100));
-  const [partition, learner] = ['har.0', 'har.learner'].map((seat) => workers.find(({ seats }) => seats.has(seat)));
+  while (workers.some(({ assignments }) => assignments.size !== 1)) await firstValueFrom(timer(100));
+  const [partition, learner] = ['har.0', 'har.learner'].map((assignment) =>
+    workers.find(({ assignments }) => assignments.has(assignment)),
+  );
   const clients = await Promise.all(
     Array.from({ length: LOAD.connections }, (_, at) => mqtt.connectAsync(servers[at % 3].mqtt)),
   );

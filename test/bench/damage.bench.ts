@@ -38,11 +38,14 @@ async function withState(folder: string, use) {
   }
 }
 
-const contentOf = ({ tasks: [{ schooling, tally, backlog }] }) => [
-  schooling.learner.snapshot(),
-  tally,
-  backlog.sample(tally.kept, { serial: 0, keptAtMs: 0 }, tally.kept),
-];
+const contentOf = ({
+  tasks: [
+    {
+      trainer,
+      ingest: { counters, backlog },
+    },
+  ],
+}) => [trainer.learner.snapshot(), counters, backlog.sample(counters.kept, { serial: 0, keptAtMs: 0 }, counters.kept)];
 
 export default async function (): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'whittle-damage-'));
@@ -55,7 +58,7 @@ export default async function (): Promise<void> {
       device: 'd',
       payload: encode(message, 'json'),
     });
-    await withState(sound, ({ journal }) => Promise.all(messages.map((each) => journal.append('t', received(each)))));
+    await withState(sound, ({ log }) => Promise.all(messages.map((each) => log.append('t', received(each)))));
   }
   function openCopy(damage) {
     rmSync(copy, { recursive: true, force: true });

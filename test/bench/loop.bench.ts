@@ -21,7 +21,7 @@ export default async function () {
       ['Seed', 'Releases', 'Features', 'Bytes', 'Last release', 'Online learner'],
       runs.map((run) => [
         run.seed,
-        run.releases,
+        run.releases.length,
         run.features,
         run.bytes.length,
         run.accuracy.toFixed(4),

@@ -14,7 +14,7 @@ async function clusterOf(context, task) {
   const cluster = await openCluster(scratchFolder(), { t: { ...task, releases } });
   onTestFinished(cluster.close);
   const workers = await Promise.all([cluster.addWorker(), cluster.addWorker()]);
-  await expect.poll(() => workers.map(({ seats }) => seats.size).sort()).toEqual([1, 2]);
+  await expect.poll(() => workers.map(({ assignments }) => assignments.size).sort()).toEqual([1, 2]);
   return { ...cluster, workers };
 }
 
@@ -89,8 +89,8 @@ test('killing the learner, a worker and a server in mid-stream loses nothing tha
 
   await streamUntilReleased('c');
   const spare = await cluster.addWorker();
-  await expect.poll(() => [...workers, spare].map(({ seats }) => seats.size)).toEqual([1, 1, 1]);
-  const learner = [...workers, spare].find(({ seats }) => seats.has('t.learner'));
+  await expect.poll(() => [...workers, spare].map(({ assignments }) => assignments.size)).toEqual([1, 1, 1]);
+  const learner = [...workers, spare].find(({ assignments }) => assignments.has('t.learner'));
   await streamUntilReleased('m');
   await Promise.all(
     [learner, [...workers, spare].find((worker) => worker !== learner)].map(({ stop }) => stop('SIGKILL')),

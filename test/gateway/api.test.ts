@@ -32,7 +32,7 @@ test('the API gives the status, the model that devices get, and its C sources', 
   expect(names).toEqual(expect.arrayContaining(['whittle/whittle.h', 'whittle/whittle_first_boot.c']));
 });
 
-test('devices come in pages, by name and by standing', async () => {
+test('devices come in pages, by name and by state', async () => {
   const { api, peer } = await taught();
   for (const number of [10, 9, 11]) await peer.send(`up/pump-${number}/hello`, { running: 1 });
   await peer.send('up/pump-11/release', { running: null, refused: 'signature', offered: 1 });

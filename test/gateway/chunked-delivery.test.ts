@@ -3,7 +3,7 @@ import { unpack } from 'msgpackr';
 import { Subject, tap } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
 import { expect, test } from 'vitest';
-import { applyReport, createStanding } from '../../src/fleet/shadow.ts';
+import { applyReport } from '../../src/fleet/shadow.ts';
 import { deliverInChunks } from '../../src/gateway/service/chunked-delivery.ts';
 import { encodeChunk } from '../../src/protocol/chunks.ts';
 import { connectPeer, openGateway } from '../support/gateway.ts';
@@ -37,7 +37,7 @@ test('chunks fit their packet, MQTT 5 included, and add up to the release', () =
 test('a device is reminded while it is behind and silent, rarely after refusing, and never once it is current', () => {
   const scheduler = new TestScheduler((actual, expected) => expect(actual).toEqual(expected));
   scheduler.run(({ hot, expectObservable }) => {
-    const device = { name: 'd', standing: createStanding() };
+    const device = { name: 'd', shadow: createShadow() };
     const profiles = [{ decision: { profile: 'default' }, release: { number: 5, bytes: new Uint8Array(300) } }];
     const say = (kind, body) => ({ type: 'reported', device, report: { route: `up/${kind}`, body } });
     const outputs$ = hot('h 14999ms c 14999ms r 304999ms u', {
@@ -45,7 +45,7 @@ test('a device is reminded while it is behind and silent, rarely after refusing,
       c: say('chunk', { release: 5, offset: 200 }),
       r: say('release', { running: null, refused: 'signature', offered: 5 }),
       u: say('release', { running: 5 }),
-    }).pipe(tap(({ report }) => applyReport(device.standing, report)));
+    }).pipe(tap(({ report }) => applyReport(device.shadow, report)));
     const offsets$ = new Subject();
     const link = { send: (_, payload) => offsets$.next(unpack(payload)[2]) };
     const delivery = { address: { prefix: 'w', task: 't' }, link, signed: ({ bytes }) => bytes };

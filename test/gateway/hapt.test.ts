@@ -4,11 +4,9 @@ import { startMosquitto } from '../support/gateway.ts';
 import { runHaptLoop } from '../support/hapt-loop.ts';
 import { needsData } from '../support/needs.ts';
 
-// A single run varies by about a point, with the moments at which the gate weighs. So these bounds are up to 2.5 points
-// under what the benchmark asks of the mean of five.
 test.for([
-  ['in recorded order through Mosquitto', 'recorded', 0.915],
-  ['sorted by activity through the embedded broker', 'activity', 0.915],
+  ['in recorded order through Mosquitto', 'recorded', 0.925],
+  ['sorted by activity through the embedded broker', 'activity', 0.925],
 ])(
   'HAPT %s gives a small release that knows unseen subjects',
   { timeout: 300_000 },
@@ -23,3 +21,10 @@ test.for([
     expect(online).toBeGreaterThanOrEqual(0.945);
   },
 );
+
+test('a seed repeats every release of a run', { timeout: 300_000 }, async (context) => {
+  const folder = needsData(context, 'hapt');
+  const [first, second] = await Promise.all([1, 2].map(() => runHaptLoop(folder, { seed: 2, subjects: 5 })));
+  expect(first.releases.length).toBeGreaterThan(1);
+  expect(second.releases).toEqual(first.releases);
+});

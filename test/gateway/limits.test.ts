@@ -17,8 +17,8 @@ test('bad messages are each counted with their reason, and leave the model as it
   const { sent, before, after } = await besiege(1500);
   expect(after.status.refusals).toEqual(sent);
   expect(after.model).toEqual(before.model);
-  expect(after.model.schooling.learned).toBe(12);
-  expect(nonFiniteIn(after.model.schooling)).toEqual([]);
+  expect(after.model.trainer.learned).toBe(12);
+  expect(nonFiniteIn(after.model.trainer)).toEqual([]);
   expect(after.predictions).toEqual(new Array(6).fill('shake'));
 });
 
@@ -65,12 +65,12 @@ test('a runaway device behind another broker has its unlabelled data shed', asyn
   expect(shed).toBeLessThan(990);
 });
 
-/** An inbox over a journal that folds nothing, so that nothing is acknowledged. */
+/** An inbox over a log that folds nothing, so that nothing is acknowledged. */
 function stalledInbox(limits = {}) {
   const [entries, warnings] = [[], []];
-  const journal = { append: (_, entry) => new Promise(() => entries.push(entry)), unfolded: () => entries.length };
+  const log = { append: (_, entry) => new Promise(() => entries.push(entry)), unfolded: () => entries.length };
   const settings = resolveConfig({ tasks, limits });
-  const inbox = inboxOf(settings.tasks, { settings, journal, logger: { warn: (fields) => warnings.push(fields) } });
+  const inbox = inboxOf(settings.tasks, { settings, log, logger: { warn: (fields) => warnings.push(fields) } });
   return { entries, warnings, send: (device, payload) => inbox(`whittle/t/samples/${device}`, payload) };
 }
 

@@ -5,7 +5,7 @@ import { releaseFor } from '../../src/fleet/releases.ts';
 import { resolveConfig } from '../../src/gateway/config/config.ts';
 import { budgetedBytes, encodeModel } from '../../src/model/format.ts';
 import { loadModel } from '../../src/model/model.ts';
-import { decidePersonally, unweighedWearers } from '../../src/pipeline/release/personal.ts';
+import { decidePersonally, wearersBehind } from '../../src/pipeline/release/personal.ts';
 import { collect, MODELS, startBroker, startDevice, thresholdModel, untilRunning } from '../device/support.ts';
 import { scratchFolder } from '../support/command.ts';
 import { openTask } from '../support/folded-task.ts';
@@ -96,7 +96,7 @@ function quirks(count: number) {
   ];
 }
 
-test('only devices that opt in are weighed, and only so many are kept', async () => {
+test('only devices that opt in are evaluated, and only so many are kept', async () => {
   const folded = openTask({ vector: { size: 4 }, profiles: { default: { personal: true }, plain: {} } });
   onTestFinished(folded.close);
   const { task, send, append } = folded;
@@ -104,12 +104,12 @@ test('only devices that opt in are weighed, and only so many are kept', async ()
   const base = await folded.release();
   send('up/hello', 'plain', { profile: 'plain', personal: true });
   send('samples', 'plain', quirks(1)[0]);
-  expect(task.personalExamples.all()).toEqual([]);
+  expect(task.trainer.personalExamples.all()).toEqual([]);
   for (let at = 0; at < 260; at++) {
     send('up/hello', `d${at}`, { personal: true });
     for (const vector of quirks(4)) send('samples', `d${at}`, vector);
-    for (const wearer of unweighedWearers(task))
-      append(await decidePersonally(task, wearer, async (job) => personalise(job)));
+    for (const wearer of wearersBehind(task.manager))
+      append(await decidePersonally(task.manager, wearer, async (job) => personalise(job)));
   }
   expect(task.releases.personal).toHaveLength(256);
   expect(releaseFor(task.releases, task.devices.get('d0')).bytes).toBe(base);
@@ -124,20 +124,22 @@ test("corrections and edits reach a wearer's examples, and forgetting the device
   await folded.release();
   send('up/hello', 'd', { personal: true });
   for (const [t, vector] of quirks(4).entries()) send('samples', 'd', { ...vector, t });
-  append(await decidePersonally(folded.task, unweighedWearers(folded.task)[0], async (job) => personalise(job)));
+  append(
+    await decidePersonally(folded.task.manager, wearersBehind(folded.task.manager)[0], async (job) => personalise(job)),
+  );
   await folded.restart();
-  expect(unweighedWearers(folded.task)).toEqual([]);
+  expect(wearersBehind(folded.task.manager)).toEqual([]);
 
   send('labels', 'd', { label: 'b', from: 0, to: 1 });
   command({ command: 'rename', class: 'a', to: 'z' });
   expect(
-    unweighedWearers(folded.task)[0]
+    wearersBehind(folded.task.manager)[0]
       .box.examples.map(({ label }) => label)
       .join(''),
   ).toBe('bzzzbbbb');
   command({ command: 'forget', device: 'd' });
   await folded.restart();
-  expect([folded.task.personalExamples.all(), folded.task.releases.personal]).toEqual([[], []]);
+  expect([folded.task.trainer.personalExamples.all(), folded.task.releases.personal]).toEqual([[], []]);
 });
 
 test('a personal release is signed, outlives a restart, comes in chunks too, and is rebuilt on the next release', async () => {

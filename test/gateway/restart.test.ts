@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loadModel } from '../../devices/js/index.ts';
-import { Transcript } from '../../src/pipeline/training/checkpoint.ts';
+import { TrainerCheckpoint } from '../../src/pipeline/training/checkpoint.ts';
 import { Store } from '../../src/store/store.ts';
 import { scratchFolder } from '../support/command.ts';
 import { connectPeer, openGateway, serve } from '../support/gateway.ts';
@@ -11,7 +11,7 @@ const blobs = (task = {}) => ({ t: { vector: { size: 4 }, releases: { intervalSe
 
 async function learnerIn(state) {
   const store = new Store(state);
-  const { learner } = new Transcript(store.shelf('t')).load();
+  const { learner } = new TrainerCheckpoint(store.stateOf('t')).load();
   await store.close();
   return learner;
 }

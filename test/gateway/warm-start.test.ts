@@ -26,7 +26,7 @@ test('a gateway starts from recordings once, releases with no message, and goes 
     expect(labelsOf(model, gestureFrames(label, { fromSecond: 70 }))).toEqual(Array(6).fill(label));
 });
 
-test('a head start survives a kill at once, and is tried again after it failed on new inputs', async () => {
+test('a warm start survives a kill at once, and is tried again after it failed on new inputs', async () => {
   const [folder, state] = [scratchFolder(), scratchFolder()];
   const recordings = writeFile(folder, 'data.csv', blobCsv(30));
   async function start(names, path = recordings) {
@@ -35,7 +35,7 @@ test('a head start survives a kill at once, and is tried again after it failed o
       state,
     );
     await close();
-    return [task.tally.labels, [...task.schooling.classCounts.values()]];
+    return [task.ingest.counters.labels, [...task.trainer.classCounts.values()]];
   }
   const started = [
     ['a', 'b', 'c'],

@@ -74,6 +74,6 @@ test('forgetting a device empties its backlog, saved or not, and nobody else’s
   fold.command({ command: 'forget', device: 'd' });
   await fold.restart();
   const clocks = [1, 2].flatMap((clock) => ['d', 'd2'].map((device) => ({ device, clock, fromMs: 0, toMs: 1e6 })));
-  const left = clocks.flatMap((reach) => fold.task.backlog.take(reach, { serial: 0, keptAtMs: 0 }, () => true));
+  const left = clocks.flatMap((reach) => fold.task.ingest.backlog.take(reach, { serial: 0, keptAtMs: 0 }, () => true));
   expect(left.map(({ device }) => device)).toEqual(['d2', 'd2', 'd2']);
 });

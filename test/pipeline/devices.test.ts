@@ -5,18 +5,18 @@ import { isRepeat } from '../../src/pipeline/ingest/duplicates.ts';
 function openDevices() {
   const sections = new Map();
   const section = (name) => sections.get(name) ?? sections.set(name, new Map()).get(name);
-  const shelf = {
+  const store = {
     get: (within, name) => section(within).get(name),
     list: (within) => structuredClone([...section(within).values()]),
     put: (within, name, value) => section(within).set(name, value),
     remove: (within, name) => section(within).delete(name),
   };
   const moment = { position: 0, nowMs: 1e12 };
-  let devices = new Devices(shelf);
+  let devices = new Devices(store);
   function hear(name, { times = 1, online = false } = {}) {
     for (let time = 0; time < times; time++) {
       moment.position++;
-      devices.hear(name, moment).standing.online = online;
+      devices.hear(name, moment).shadow.online = online;
     }
     return devices.get(name);
   }
@@ -26,7 +26,7 @@ function openDevices() {
     save: () => devices.save(),
     restart() {
       devices.save();
-      devices = new Devices(shelf);
+      devices = new Devices(store);
     },
     flood(prefix, options = {}) {
       for (let index = 0; index < DEVICES_MAX + 2000; index++) hear(`${prefix}${index}`, options);

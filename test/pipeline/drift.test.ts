@@ -99,7 +99,7 @@ test('a channel that comes and goes poisons nothing', async () => {
   const withChannel = (value) => ({ a: [0, 0, 0, value], b: [4, 0, 4, value] });
   stream(withChannel(null), 100);
   for (const value of [1000, null, 1000, null]) expect(stream(withChannel(value), 150)).toBeGreaterThan(0.98);
-  const { scaling, prototypes, matrices } = task.schooling.learner.snapshot();
+  const { scaling, prototypes, matrices } = task.trainer.learner.snapshot();
   expect(scaling.offsets[3]).toBeCloseTo(1000, 0);
   expect(1 / scaling.gains[3]).toBeLessThan(1);
   expect([...prototypes, ...matrices].every(Number.isFinite)).toBe(true);
@@ -118,5 +118,5 @@ test('a restart in the middle of drift changes nothing', async () => {
   }
   expect(steady.alarms()[0]).toBe(1);
   expect(restarted.status()).toEqual(steady.status());
-  expect(restarted.task.schooling.learner.snapshot()).toEqual(steady.task.schooling.learner.snapshot());
+  expect(restarted.task.trainer.learner.snapshot()).toEqual(steady.task.trainer.learner.snapshot());
 });

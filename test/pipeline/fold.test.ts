@@ -13,7 +13,7 @@ const signal = { rate: 100, window: 100, hop: 100, channels: ['x'] };
 function fold(config = { signal }) {
   const store = new Store(scratchFolder());
   onTestFinished(() => store.close());
-  const task = new Task(resolveConfig({ tasks: { t: config } }).tasks[0], store.shelf('t'), store.backlog('t'));
+  const task = new Task(resolveConfig({ tasks: { t: config } }).tasks[0], store);
   const log$ = new Subject();
   const outputs = [];
   log$.pipe(foldTask(task)).subscribe((output) => output.type !== 'sampled' && outputs.push(output));
@@ -39,10 +39,10 @@ function fold(config = { signal }) {
     },
     checkpoint: () => store.checkpoint(0, () => task.save()),
     times: () => outputs.flatMap(({ prediction }) => prediction?.t ?? []),
-    learned: () => Object.fromEntries(task.schooling.classCounts),
+    learned: () => Object.fromEntries(task.trainer.classCounts),
     /** The mean of each window that was learned. */
     means: () =>
-      task.schooling.learner
+      task.trainer.learner
         .snapshot()
         .reservoir.classes.flatMap(({ examples }) => examples.map(({ values }) => values[0])),
   };
@@ -133,8 +133,8 @@ describe('duplicates', () => {
       label('b', { seq: 5, from: 9000, to: 9500 });
       frame({ t: 1000, length: 100, label: 'c' });
     }
-    expect(task.tally).toMatchObject({ accepted: 4, duplicates: 2, rejected: 0 });
-    expect(task.schooling.learned).toBe(3);
+    expect(task.ingest.counters).toMatchObject({ accepted: 4, duplicates: 2, rejected: 0 });
+    expect(task.trainer.learned).toBe(3);
   });
 });
 

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createLabelBook, labelCovering, setLabel } from '../../src/pipeline/ingest/labels.ts';
+import { createLabelTrack, labelCovering, setLabel } from '../../src/pipeline/ingest/labels.ts';
 
 test('a label book answers as a label for each millisecond would', () => {
   const span = fc.tuple(fc.constantFrom('a', 'b', null), fc.nat(20), fc.nat(20));
   fc.assert(
     fc.property(fc.array(span), (spans) => {
-      const book = createLabelBook(0);
+      const book = createLabelTrack(0);
       const cells = Array(20).fill(null);
       for (const [label, from, to] of spans) {
         setLabel(book, label, from, to);

@@ -44,7 +44,7 @@ test.for(cases)(
     const probe = Array.from({ length }, (_, at) => extremes[at % 3]);
     const released = kind === 'vector' ? model.predict(probe) : probe.map((sample) => model.push([sample])).at(-1);
     const online = folded.send('samples', 'd', wrap(probe)).prediction;
-    const snapshot = folded.task.schooling.learner.snapshot();
+    const snapshot = folded.task.trainer.learner.snapshot();
     expect(nonFiniteIn({ predictions, online, snapshot, confidence: released.confidence })).toEqual([]);
   },
 );

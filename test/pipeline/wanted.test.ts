@@ -2,7 +2,7 @@ import { randomLcg, randomNormal } from 'd3-random';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadModel } from '../../src/model/model.ts';
 import { WANTED_MAX, wantedLabels } from '../../src/pipeline/ingest/wanted.ts';
-import { unweighed } from '../../src/pipeline/release/candidates.ts';
+import { unevaluated } from '../../src/pipeline/release/candidates.ts';
 import { openTask } from '../support/folded-task.ts';
 import { blobVectors, GESTURE_SIGNAL, gestureFrames, labelsOf } from '../support/gestures.ts';
 
@@ -18,16 +18,16 @@ test('the gateway asks about the border between classes, before and after a chec
   for (const vector of blobVectors(100)) send('samples', 'teacher', vector);
   const [a, b] = blobVectors(2).map(({ features }) => features);
   for (let t = 0; t < 400; t++) send('samples', 'd', { t, features: a.map((x, at) => x + ((b[at] - x) * t) / 400) });
-  const wanted = wantedLabels(task, task.nowMs);
+  const wanted = wantedLabels(task.ingest, task.time.nowMs);
   expect(wanted.windows).toHaveLength(WANTED_MAX);
   for (const { from } of wanted.windows) expect(Math.abs(from - 200)).toBeLessThan(100);
   await folded.restart();
-  expect(wantedLabels(folded.task, task.nowMs)).toEqual(wanted);
+  expect(wantedLabels(folded.task.ingest, task.time.nowMs)).toEqual(wanted);
 });
 
 test('it asks for no window that is labelled, expired, or on a clock that is gone', () => {
   const { task, send } = open({ vector: { size: 1 }, unlabelled: { hours: 1 } });
-  const asked = (laterMs = 0) => wantedLabels(task, task.nowMs + laterMs).windows.map(({ from }) => from);
+  const asked = (laterMs = 0) => wantedLabels(task.ingest, task.time.nowMs + laterMs).windows.map(({ from }) => from);
   for (const t of [10, 20]) send('samples', 'd', { t, boot: 1, features: [t] });
   send('labels', 'd', { label: 'a', from: 10, to: 11 });
   expect(asked()).toEqual([20]);
@@ -65,23 +65,23 @@ test("vectors of a release's features teach its profile a class, and leave the r
     for (const frame of gestureFrames(label, { fromSecond: 30 * at, seconds: 30 }))
       send('samples', 'd', { ...frame, label });
   const first = loadModel(await release());
-  const before = task.schooling.learner.snapshot();
+  const before = task.trainer.learner.snapshot();
 
   // Another task measures the taps, as a device would with the release's features.
   const meter = open({ signal: GESTURE_SIGNAL });
   for (const frame of gestureFrames('tap', { seconds: 30 })) meter.send('samples', 'd', { ...frame, label: 'tap' });
-  for (const { values } of meter.task.schooling.learner.snapshot().reservoir.classes[0].examples) {
+  for (const { values } of meter.task.trainer.learner.snapshot().reservoir.classes[0].examples) {
     const features = first.features.map(({ name }) => [name, values[task.plan.space.names.indexOf(name)]]);
     send('samples', 'small', { features: Object.fromEntries(features), label: 'tap' });
   }
   send('samples', 'small', { features: { nonsense: 1 }, label: 'tap' });
-  expect(task.tally.rejected).toBe(1);
-  expect(unweighed(task, task.plan.profiles[0])).toBe(22);
+  expect(task.ingest.counters.rejected).toBe(1);
+  expect(unevaluated(task.manager, task.plan.profiles[0])).toBe(22);
 
   const second = loadModel(await release());
   for (const label of ['wave', 'shake', 'tap'])
     expect(new Set(labelsOf(second, gestureFrames(label, { fromSecond: 500 })))).toEqual(new Set([label]));
-  expect(task.schooling.learner.snapshot()).toEqual(before);
+  expect(task.trainer.learner.snapshot()).toEqual(before);
 });
 
 test('a median task releases a class that only such vectors know', async () => {
@@ -93,5 +93,5 @@ test('a median task releases a class that only such vectors know', async () => {
   for (let turn = 0; turn < 8; turn++)
     send('samples', 'small', { features: Object.fromEntries(features.map(({ name }) => [name, turn])), label: 'tap' });
   expect(loadModel(await release()).classes).toEqual(['wave', 'shake', 'tap']);
-  expect(task.schooling.learner.classes).toEqual(['wave', 'shake']);
+  expect(task.trainer.learner.classes).toEqual(['wave', 'shake']);
 });

@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
-import { sendSegments } from '../../simulator/fleet.ts';
 import { type Condition, PUMP_SIGNAL, simulatePump } from '../../simulator/pump.ts';
 import { scoreModel } from '../../simulator/score.ts';
 import { SOURCES, simulateSegments } from '../../simulator/sources.ts';
 import { loadModel } from '../../src/model/model.ts';
 import { Series } from '../../src/signal/series.ts';
-import { scratchFolder } from '../support/command.ts';
+import { ManualClock, teachInParts } from '../support/clock.ts';
 import { connectPeer, openGateway } from '../support/gateway.ts';
 
 /** Every call finds the same pump at the same load. */
@@ -44,24 +43,17 @@ test('a dry bearing is hot and hardly louder, and is read once a second', () => 
 });
 
 test('pumps teach a gateway over MQTT, and its release finds faults in others by both channels', async () => {
-  const state = scratchFolder();
-  const task = { signal: PUMP_SIGNAL, releases: { intervalSeconds: 0 } };
-  const gateway = await openGateway({ pump: task }, { state });
+  const clock = new ManualClock();
+  const gateway = await openGateway({ pump: { signal: PUMP_SIGNAL } }, { clock });
   const { mqtt: url } = gateway.addresses;
   const peer = await connectPeer(url, 'pump');
   const training = simulateSegments(SOURCES.pump, { seed: 7, subjects: 6, rounds: 1 });
-  await sendSegments(training, { url, task: 'pump' });
-  const learned = training.reduce((sum, { samples }) => sum + Math.floor(samples.length / 2 / 2048) - 1, 0);
+  const examplesIn = ({ samples }) => Math.floor(samples.length / 2 / 2048) - 1;
+  const learned = await teachInParts(gateway, clock, training, { url, task: 'pump', parts: 3, examplesIn });
   await peer.settled({ learned, rejected: 0 });
 
-  expect(loadModel(peer.raw('models/default').at(-1)).classes).toHaveLength(6);
-  await gateway.close();
-
-  // On so few pumps, which release the gate ends with depends on when it ran. A new profile's first one does not.
-  const again = await openGateway({ pump: { ...task, profiles: { late: {} } } }, { state });
-  const listener = await connectPeer(again.addresses.mqtt, 'pump');
-  await listener.settled({ learned });
-  const bytes = listener.raw('models/late').at(-1);
+  const bytes = peer.raw('models/default').at(-1);
+  expect(loadModel(bytes).classes).toHaveLength(6);
   expect(loadModel(bytes).columns).toEqual(['vibration', 'temperature']);
   const unseen = simulateSegments(SOURCES.pump, { seed: 7, subjects: 3, rounds: 1, first: 8 });
   expect(scoreModel(bytes, unseen).accuracy).toBeGreaterThan(0.7);

@@ -79,7 +79,7 @@ describe('Sensor Logger', () => {
     expect(expected.windows).toHaveLength(20);
     expect(task.times()).toEqual(expected.times());
     expect(task.windows).toEqual(expected.windows);
-    expect(task.tally()).toMatchObject({ accepted: messages.length, duplicates: messages.length, rejected: 0 });
+    expect(task.counters()).toMatchObject({ accepted: messages.length, duplicates: messages.length, rejected: 0 });
   });
 
   test.for([
@@ -242,7 +242,7 @@ describe("SenML's examples", () => {
       { device: '2001:db8::2', label: 'ok', values: [expect.closeTo(77.36, 3), 30] },
       { device: '2001:db8::1', label: 'ok', values: [expect.closeTo(54.14, 3), 67] },
     ]);
-    expect(task.tally().accepted).toBe(1);
+    expect(task.counters().accepted).toBe(1);
   });
 
   test('tell readings of one name apart by their units', (context) => {

@@ -171,7 +171,7 @@ test.for([
   const task = fold({ signal: { ...signal, channels: [{ name: 'x', unit: 'g' }, 'y'] }, sources: [source] });
   task.send('in/d', message);
   expect(task.errors()).toMatchObject([{ device: 'd', reason, error: expect.stringMatching(error) }]);
-  expect(task.tally()).toMatchObject({ accepted: 0, rejected: 1 });
+  expect(task.counters()).toMatchObject({ accepted: 0, rejected: 1 });
   expect(task.devices()).toEqual([]);
 });
 

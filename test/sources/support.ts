@@ -21,7 +21,7 @@ export function fold(config) {
   let [position, atMs, log$, task] = [0, NOW_MS];
 
   function start() {
-    task = new Task(plan, store.shelf('t'), store.backlog('t'));
+    task = new Task(plan, store);
     log$ = new Subject();
     log$.pipe(foldTask(task)).subscribe((output) => outputs.push(output));
   }
@@ -37,7 +37,7 @@ export function fold(config) {
   start();
   return {
     windows,
-    tally: () => task.tally,
+    counters: () => task.ingest.counters,
     devices: () => task.devices.all(),
     send(topic, message) {
       const payload = Buffer.from(typeof message === 'string' ? message : JSON.stringify(message));
@@ -54,9 +54,9 @@ export function fold(config) {
     },
     times: () => outputs.flatMap(({ prediction }) => prediction?.t ?? []),
     errors: () => outputs.flatMap(({ error, device }) => (error ? { device, ...error } : [])),
-    learned: () => Object.fromEntries(task.schooling.classCounts),
+    learned: () => Object.fromEntries(task.trainer.classCounts),
     examples: () =>
-      task.schooling.learner
+      task.trainer.learner
         .snapshot()
         .reservoir.classes.flatMap(({ examples }) => examples)
         .sort((a, b) => a.id - b.id)

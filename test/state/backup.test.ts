@@ -62,7 +62,7 @@ test('a backup holds an imported key, the credentials, and what is only in the l
 
   await restoreBackup(file, restored, {});
   const after = await openFolder(blobs(), restored);
-  expect([after.signer.publicKey, after.task.schooling.learned]).toEqual([before.signer.publicKey, 5]);
+  expect([after.signer.publicKey, after.task.trainer.learned]).toEqual([before.signer.publicKey, 5]);
   expect(readFileSync(join(restored, 'credentials.json'), 'utf8')).toBe('{"devices":[]}');
   expect(statSync(join(restored, 'signing-key.pem')).mode & 0o077).toBe(0);
 });

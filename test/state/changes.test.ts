@@ -31,7 +31,7 @@ test('features are carried over by name, in examples and in windows that wait fo
   expect(examplesOf(after.task).map(({ values }) => values)).toEqual(
     [...labelled, waiting].map(({ features: [p, q] }) => Float32Array.of(q, Number.NaN, p)),
   );
-  const predicted = labelled.map(({ features: [p, q] }) => after.task.schooling.learner.predict([q, 7, p]).label);
+  const predicted = labelled.map(({ features: [p, q] }) => after.task.trainer.learner.predict([q, 7, p]).label);
   expect(predicted).toEqual(labelled.map(({ label }) => label));
 });
 
@@ -44,7 +44,7 @@ test('another hop keeps the learner, and other channels keep each feature that t
   await first.close();
 
   const hopped = await openFolder(gestures({ hop: 32 }), folder);
-  expect(hopped.task.schooling.learner.snapshot()).toEqual(first.task.schooling.learner.snapshot());
+  expect(hopped.task.trainer.learner.snapshot()).toEqual(first.task.trainer.learner.snapshot());
   await hopped.close();
 
   const after = await openFolder(gestures({ channels: ['az', 'gx', 'ay', 'ax'] }), folder);
@@ -56,14 +56,14 @@ test('another hop keeps the learner, and other channels keep each feature that t
   expect(new Set(valuesOf(after, 'gx.mean'))).toEqual(new Set([Number.NaN]));
   await after.send(framesOf('tap', 20));
   await after.drain();
-  expect(after.task.schooling.learner.classes).toEqual(['wave', 'shake', 'tap']);
+  expect(after.task.trainer.learner.classes).toEqual(['wave', 'shake', 'tap']);
 });
 
 test('examples that cannot be kept are in a backup, which the warning names', async () => {
   const folder = await killedAfter(gestures(), [...framesOf('wave', 0), ...framesOf('shake', 10)]);
   const after = await openFolder(gestures({ window: 64 }), folder);
   expect(after.said).toMatchObject([{ level: 'warn', message: expect.stringContaining('no example applies') }]);
-  expect([examplesOf(after.task), after.task.tally.accepted]).toEqual([[], 20]);
+  expect([examplesOf(after.task), after.task.ingest.counters.accepted]).toEqual([[], 20]);
   expect(readdirSync(join(folder, 'before-changes'))).toHaveLength(1);
 
   const restored = scratchFolder();
@@ -77,7 +77,7 @@ test('a removed task learns what was acknowledged for it, and has that when it r
   expect(without.said).toMatchObject([{ level: 'warn', task: 't' }]);
   await without.drain();
   await without.close();
-  expect((await openFolder(blobs(), folder)).task.schooling.learned).toBe(9);
+  expect((await openFolder(blobs(), folder)).task.trainer.learned).toBe(9);
 });
 
 test('after a change the next release has a higher number, and needs no new example', async () => {

@@ -31,14 +31,14 @@ test('a damaged database is refused and left as it is, and opens once it is whol
 
   writeFileSync(path, sound);
   for (const lock of ['gateway-lock', 'whittle.mdb-lock']) writeFileSync(join(folder, lock), randomBytes(5000));
-  expect((await openFolder(blobs(), folder)).task.schooling.learned).toBe(200);
+  expect((await openFolder(blobs(), folder)).task.trainer.learned).toBe(200);
 });
 
 test('an entry that the fold throws on is named, and set aside at the next start, up to a limit', async () => {
   const folder = scratchFolder();
   const poison = { type: 'decision', decision: null, fitted: null };
   const first = await openFolder(blobs(), folder);
-  await Promise.all([first.send(blobVectors(3)), first.journal.append('t', poison), first.send(blobVectors(4))]);
+  await Promise.all([first.send(blobVectors(3)), first.log.append('t', poison), first.send(blobVectors(4))]);
   await expect(first.drain()).rejects.toThrow(
     /task "t" failed on entry 4 of the log, a decision: .*Start the gateway again/,
   );
@@ -46,10 +46,10 @@ test('an entry that the fold throws on is named, and set aside at the next start
 
   const second = await openFolder(blobs(), folder);
   const file = join(folder, 'set-aside/4.json');
-  expect(second.task.schooling.learned).toBe(7);
+  expect(second.task.trainer.learned).toBe(7);
   expect(second.said).toMatchObject([{ level: 'error', file }]);
   expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject(poison);
-  await second.journal.append('t', poison);
+  await second.log.append('t', poison);
   await second.close();
 
   for (let count = 1; count < 100; count++) writeFileSync(`${file}.${count}`, '');
@@ -61,12 +61,12 @@ test('a checkpoint that throws half-way writes nothing', async () => {
   const store = new Store(scratchFolder());
   const position = await store.log.append('entry');
   const save = () => {
-    store.shelf('t').put('task', 'half', 1);
+    store.stateOf('t').put('task', 'half', 1);
     throw new Error('the other half');
   };
   await expect(store.checkpoint(position, save)).rejects.toThrow('the other half');
   await store.log.append('next');
-  expect([store.shelf('t').get('task', 'half'), store.checkpointed, store.log.read(0, 9).length]).toEqual([
+  expect([store.stateOf('t').get('task', 'half'), store.checkpointed, store.log.read(0, 9).length]).toEqual([
     undefined,
     0,
     2,

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { JobThread } from '../../src/gateway/compaction/job-thread.ts';
-import { Journal } from '../../src/gateway/runtime/local-log.ts';
+import { LocalLog } from '../../src/gateway/runtime/local-log.ts';
+import { Runner } from '../../src/gateway/runtime/runner.ts';
 import { Store } from '../../src/store/store.ts';
 import { COMMAND, scratchFolder } from '../support/command.ts';
 import { connectPeer } from '../support/gateway.ts';
@@ -41,7 +42,7 @@ test('a second gateway is refused, and SIGTERM under traffic saves all that was 
   const store = new Store(served.state);
   expect(store.log.read(0, 1)).toEqual([]);
   await store.close();
-  expect((await openFolder(blobs(), served.state)).task.schooling.learned).toBeGreaterThanOrEqual(served.acknowledged);
+  expect((await openFolder(blobs(), served.state)).task.trainer.learned).toBeGreaterThanOrEqual(served.acknowledged);
   await expect(openFolder(blobs(), served.state)).rejects.toThrow('another gateway is using the state folder');
 });
 
@@ -50,7 +51,7 @@ test('a write that fails ends the gateway with its cause, and nothing was acknow
   expect(await served.closed).toEqual([1, null]);
   expect(served.stderr).toMatch(/\nwhittle: cannot write to the state folder .*limit on file size.*start again\n$/);
   expect(served.acknowledged).toBeGreaterThan(100);
-  expect((await openFolder(blobs(), served.state)).task.schooling.learned).toBeGreaterThanOrEqual(served.acknowledged);
+  expect((await openFolder(blobs(), served.state)).task.trainer.learned).toBeGreaterThanOrEqual(served.acknowledged);
 });
 
 test('while the fold lags, acknowledgements wait at 64 MB, and the log takes no more than 256 MB', async () => {
@@ -58,14 +59,14 @@ test('while the fold lags, acknowledgements wait at 64 MB, and the log takes no 
   const message = { type: 'received', route: 'samples', device: 'd', payload: new Uint8Array(2 ** 20 - 200) };
   const entries = Array.from({ length: 256 }, (_, at) => ({ position: at + 1, entry: { ...message, task: 't' } }));
   let [acknowledged, turnedAway] = [0, 0];
-  const journal = new Journal({ log, checkpointed: 0, checkpoint: async () => {} }, [], () => turnedAway++);
-  const stored = entries.map(() => journal.append('t', message).then(() => acknowledged++));
-  await expect(journal.append('t', message)).rejects.toThrow('the log is full');
+  const local = new LocalLog({ log, checkpointed: 0, checkpoint: async () => {} }, { onOverflow: () => turnedAway++ });
+  const stored = entries.map(() => local.append('t', message).then(() => acknowledged++));
+  await expect(local.append('t', message)).rejects.toThrow('the log is full');
   await stored[63];
   await new Promise(setImmediate);
   expect([acknowledged, turnedAway, log.end]).toEqual([64, 1, 256]);
-  journal.stop();
-  await journal.follow();
+  local.stop();
+  await new Runner(local).run();
   expect(await Promise.all(stored)).toEqual([...entries.keys()]);
 });
 
@@ -78,6 +79,6 @@ test.for([
     parentPort.on('message', ({ job }) => { if (job.dies) { ${death} } parentPort.postMessage('verdict'); });`;
   const compactor = new JobThread({ script: writeFile(scratchFolder(), 'worker.cjs', source), ...limits });
   onTestFinished(() => compactor.close());
-  await expect(compactor.run('weigh', { dies: true })).rejects.toThrow(message);
-  expect(await compactor.run('weigh', {})).toBe('verdict');
+  await expect(compactor.run('evaluate', { dies: true })).rejects.toThrow(message);
+  expect(await compactor.run('evaluate', {})).toBe('verdict');
 });

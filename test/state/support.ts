@@ -1,7 +1,7 @@
-import { filter } from 'rxjs';
 import { onTestFinished } from 'vitest';
 import { resolveConfig } from '../../src/gateway/config/config.ts';
 import { Lifetime } from '../../src/gateway/lifetime.ts';
+import { Runner } from '../../src/gateway/runtime/runner.ts';
 import { openState } from '../../src/gateway/state/open.ts';
 import { foldTask } from '../../src/pipeline/pipeline.ts';
 import { encode } from '../../src/protocol/encoding.ts';
@@ -21,33 +21,32 @@ export async function openFolder(tasks, folder: string, config = {}) {
       throw error;
     },
   );
-  const { journal } = state;
+  const {
+    log,
+    tasks: [task],
+  } = state;
   return {
     ...state,
-    task: state.tasks[0],
+    task,
     said,
     send: (messages, { route = 'samples', task = 't' } = {}) =>
       Promise.all(
         messages.map((message) =>
-          journal.append(task, { type: 'received', route, device: 'd', payload: encode(message, 'msgpack') }),
+          log.append(task, { type: 'received', route, device: 'd', payload: encode(message, 'msgpack') }),
         ),
       ),
     /** Folds the log of the first task to its end, and checkpoints. */
     drain() {
-      journal.entries$
-        .pipe(
-          filter(({ entry }) => entry.task === state.tasks[0].plan.name),
-          foldTask(state.tasks[0]),
-        )
-        .subscribe({ error: (error) => journal.fail(error) });
-      journal.stop();
-      return journal.follow();
+      const runner = new Runner(log);
+      runner.start(task.plan.name, task, foldTask(task));
+      log.stop();
+      return runner.run();
     },
     close: () => lifetime.end(),
   };
 }
 
-export function examplesOf({ schooling: { learner, holdOut } }) {
+export function examplesOf({ trainer: { learner, holdOut } }) {
   const samples = [learner.snapshot().reservoir, holdOut.reservoir].flatMap(({ classes }) => classes);
   return samples.flatMap(({ examples }) => examples).sort((a, b) => a.id - b.id);
 }

@@ -94,7 +94,7 @@ test('bundles that were written ahead count only from their checkpoint on', asyn
   const byName = (a, b) => a.name.localeCompare(b.name);
   let saved = [];
   for (let life = 0; life < 8; life++) {
-    const bundled = new Bundled(store.shelf('t'), 'items');
+    const bundled = new Bundled(store.stateOf('t'), 'items');
     const loaded = bundled.load();
     expect(loaded.toSorted(byName)).toEqual(saved.toSorted(byName));
     const items = new Map(loaded.map((item) => [item.name, item]));
@@ -126,7 +126,7 @@ test('an archive finds what it was given after any crash, holds nothing else, an
   const churn = (items, count) => [...items.filter(() => below(random, 20) > 0), ...create(count)];
   let saved = { numbers: [], items: [] };
   for (let life = 0; life < 8; life++) {
-    const archive = new Archive(store.shelf('t'), 'items');
+    const archive = new Archive(store.stateOf('t'), 'items');
     let items = saved.numbers.map((number) => archive.itemAt(number));
     expect(items).toEqual(saved.items);
     items = churn(items, 300);
@@ -134,7 +134,7 @@ test('an archive finds what it was given after any crash, holds nothing else, an
     await store.commit();
     if (life % 3 === 1) continue;
     await store.checkpoint(0, () => archive.save(items));
-    expect(new Bundled(store.shelf('t'), 'items').load()).toHaveLength(items.length);
+    expect(new Bundled(store.stateOf('t'), 'items').load()).toHaveLength(items.length);
 
     [items, changes.length] = [[...items, ...create(1)], 0];
     await store.checkpoint(0, () => archive.save(items));

@@ -45,7 +45,7 @@ export async function openCluster(folder: string, tasks: object, partitions = 2)
   const { streams } = await jetstreamManager(nats, { checkAPI: false });
   const workers = [];
 
-  /** `seats` follows what its log says that it holds. */
+  /** `assignments` follows what its log says that it holds. */
   async function addWorker(ownTasks = tasks) {
     const state = join(folder, `worker-${workers.length}`);
     mkdirSync(state);
@@ -61,7 +61,7 @@ export async function openCluster(folder: string, tasks: object, partitions = 2)
       '--nats',
       urls.join(),
     ]);
-    const worker = { state, stop, pid: child.pid, seats: new Set(), log: [], publicKey: '' };
+    const worker = { state, stop, pid: child.pid, assignments: new Set(), log: [], publicKey: '' };
     workers.push(worker);
     await new Promise((resolve, reject) => {
       createInterface(child.stderr).on('line', (line) => {
@@ -69,8 +69,9 @@ export async function openCluster(folder: string, tasks: object, partitions = 2)
         if (!line.startsWith('{')) return reject(new Error(line));
         const { msg, task, partition, publicKey } = worker.log[worker.log.push(JSON.parse(line)) - 1];
         if (msg === 'ready') resolve(Object.assign(worker, { publicKey }));
-        if (msg === 'took a seat') worker.seats.add(`${task}.${partition}`);
-        if (msg === 'left a seat' || msg === 'gave up a seat') worker.seats.delete(`${task}.${partition}`);
+        if (msg === 'took an assignment') worker.assignments.add(`${task}.${partition}`);
+        if (msg === 'left an assignment' || msg === 'gave up an assignment')
+          worker.assignments.delete(`${task}.${partition}`);
       });
     });
     return worker;

@@ -6,9 +6,9 @@ import { evaluateCandidate } from '../../src/compact/gate.ts';
 import { recordOf } from '../../src/fleet/releases.ts';
 import { resolveConfig } from '../../src/gateway/config/config.ts';
 import { foldTask } from '../../src/pipeline/pipeline.ts';
+import { decide } from '../../src/pipeline/release/candidates.ts';
 import { statusOf } from '../../src/pipeline/status.ts';
 import { Task } from '../../src/pipeline/task.ts';
-import { decide } from '../../src/pipeline/release/candidates.ts';
 import { encode } from '../../src/protocol/encoding.ts';
 import { Store } from '../../src/store/store.ts';
 
@@ -20,7 +20,7 @@ export function openTask(config) {
   let [position, task, log$, latest] = [0, undefined, undefined, undefined];
   let atMs = 1e12;
   function load() {
-    task = new Task(plan, store.shelf('t'), store.backlog('t'));
+    task = new Task(plan, store);
     log$ = new Subject();
     log$.pipe(foldTask(task)).subscribe((output) => {
       if (output.type !== 'sampled') latest = output;
@@ -47,12 +47,12 @@ export function openTask(config) {
     status: () => statusOf(task, 0),
     /** The examples that it trains on, and those that it holds out. */
     remembered: () =>
-      [task.schooling.learner.snapshot().reservoir, task.schooling.holdOut.reservoir].map(({ classes }) =>
+      [task.trainer.learner.snapshot().reservoir, task.trainer.holdOut.reservoir].map(({ classes }) =>
         classes.flatMap(({ examples }) => examples),
       ),
     /** Weighs the first profile, and gives the bytes of whichever release is current afterwards. */
     async release() {
-      append(await decide(task, plan.profiles[0], async (job) => evaluateCandidate(job)));
+      append(await decide(task.manager, plan.profiles[0], async (job) => evaluateCandidate(job)));
       return recordOf(task.releases, plan.profiles[0].name).release.bytes;
     },
     async restart() {

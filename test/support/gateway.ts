@@ -13,8 +13,12 @@ import { COMMAND, scratchFolder } from './command.ts';
 import { needsProgram } from './needs.ts';
 
 /** A gateway in this process, on free ports, that closes with the test. */
-export async function openGateway(tasks, { state = undefined, ...config } = {}) {
-  const gateway = await createGateway({ config: { tasks, mqtt: { port: 0 }, http: { port: 0 }, ...config }, state });
+export async function openGateway(tasks, { state = undefined, clock = undefined, ...config } = {}) {
+  const gateway = await createGateway({
+    config: { tasks, mqtt: { port: 0 }, http: { port: 0 }, ...config },
+    state,
+    clock,
+  });
   onTestFinished(() => gateway.close());
   return gateway;
 }

@@ -4,9 +4,14 @@ import { loadHapt } from '../../simulator/hapt.ts';
 import { BODY_SIGNAL } from '../../simulator/recording.ts';
 import { scoreModel } from '../../simulator/score.ts';
 import { createGateway } from '../../src/index.ts';
+import { decodeModel } from '../../src/model/format.ts';
+import { ManualClock, teachInParts } from './clock.ts';
 
 const windowsIn = ({ samples }) =>
   Math.max(0, Math.floor((samples.length / 6 - BODY_SIGNAL.window) / BODY_SIGNAL.hop) + 1);
+
+/** The gate has a turn after each, about as often as it finds one in a stream that comes at full speed. */
+const PARTS = 5;
 
 const loaded = new Map();
 
@@ -20,21 +25,22 @@ function loadOnce(folder, options) {
  * The whole loop on HAPT. The training subjects stream once over MQTT; the last release is scored by the device library
  * on the unseen subjects' raw samples, and the online learner by the predictions that it publishes for them.
  */
-export async function runHaptLoop(folder: string, { seed = 1, order = 'recorded', broker = undefined } = {}) {
-  const training = await loadOnce(folder, { subjects: 'training', order });
+export async function runHaptLoop(
+  folder: string,
+  { seed = 1, order = 'recorded', broker = undefined, subjects = Infinity } = {},
+) {
+  const all = await loadOnce(folder, { subjects: 'training', order });
+  const teachers = [...new Set(all.map(({ subject }) => subject))].slice(0, subjects);
+  const training = all.filter(({ subject }) => teachers.includes(subject));
   const unseen = await loadOnce(folder, { subjects: 'unseen' });
   const tasks = { har: { signal: BODY_SIGNAL, seed, profiles: { default: { features: 16 } } } };
-  const gateway = await createGateway({ config: { tasks, broker, mqtt: { port: 0 } } });
+  const clock = new ManualClock();
+  const gateway = await createGateway({ config: { tasks, broker, mqtt: { port: 0 } }, clock });
   const fleet = { url: broker ?? gateway.addresses.mqtt, task: 'har' };
   try {
     const releases = [];
     gateway.releases$.subscribe((release) => releases.push(release));
-    const examples = training.reduce((sum, segment) => sum + windowsIn(segment), 0);
-    const settled = firstValueFrom(
-      gateway.status$.pipe(filter(({ learned, pending }) => learned === examples && pending === 0)),
-    );
-    await sendSegments(training, fleet);
-    await settled;
+    const examples = await teachInParts(gateway, clock, training, { ...fleet, parts: PARTS, examplesIn: windowsIn });
 
     const truths = unseen.flatMap((segment) => Array(windowsIn(segment)).fill(segment.label));
     const labels = [];
@@ -46,7 +52,13 @@ export async function runHaptLoop(folder: string, { seed = 1, order = 'recorded'
 
     const { bytes } = releases.at(-1);
     const online = truths.filter((truth, index) => truth === labels[index]).length / truths.length;
-    return { examples, releases: releases.length, bytes, online, ...scoreModel(bytes, unseen) };
+    return {
+      examples,
+      releases: releases.map(({ bytes }) => decodeModel(bytes)),
+      bytes,
+      online,
+      ...scoreModel(bytes, unseen),
+    };
   } finally {
     await gateway.close();
   }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import mqtt from 'mqtt';
 import { filter, firstValueFrom } from 'rxjs';
 import { createGateway } from '../../src/index.ts';
-import { Transcript } from '../../src/pipeline/training/checkpoint.ts';
+import { TrainerCheckpoint } from '../../src/pipeline/training/checkpoint.ts';
 import { Store } from '../../src/store/store.ts';
 import { BESIEGED_TASK, badMessages } from './bad-messages.ts';
 import { gestureFrames } from './gestures.ts';
@@ -28,9 +28,9 @@ async function visit(state, messages, passes) {
   await gateway.close();
 
   const store = new Store(state);
-  const schooling = new Transcript(store.shelf('t')).load();
-  const [releases, { labels }] = ['releases', 'tally'].map((name) => store.shelf('t').get('task', name));
-  const model = structuredClone({ schooling, releases, labels });
+  const trainer = new TrainerCheckpoint(store.stateOf('t')).load();
+  const [releases, { labels }] = ['releases', 'tally'].map((name) => store.stateOf('t').get('task', name));
+  const model = structuredClone({ trainer, releases, labels });
   await store.close();
   return { status, predictions, model };
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import CRC32 from 'crc-32';
 import { connectDevice, type Device } from '../../../devices/js/index.ts';
 import { createPace, type Pace } from '../../../simulator/pace.ts';
-import { createLabelBook, type LabelBook, labelCovering, setLabel } from '../../pipeline/ingest/labels.ts';
+import { createLabelTrack, type LabelTrack, labelCovering, setLabel } from '../../pipeline/ingest/labels.ts';
 import { type ErrorMessage, PAYLOAD_BYTES_MAX, type PredictionMessage } from '../../protocol/messages.ts';
 import { isName, topicOf } from '../../protocol/topics.ts';
 import { RecordingError } from '../../recordings/errors.ts';
@@ -27,7 +27,7 @@ interface Sender {
   owedMs: number;
   label: string | undefined;
   /** The file's labels, on the device's clock. */
-  truths: LabelBook;
+  truths: LabelTrack;
 }
 
 /** Values between two looks at the gateway's progress, and the most pushes. */
@@ -149,7 +149,7 @@ export class Player {
     const device = connectDevice({ ...options, ...this.#feed.input });
     device.on('gatewayError', (error) => this.#noteError(error));
     const pace = createPace(this.#flags.speed);
-    const sender = { name, device, pace, owedMs: 0, label: undefined, truths: createLabelBook(0) };
+    const sender = { name, device, pace, owedMs: 0, label: undefined, truths: createLabelTrack(0) };
     this.#senders.set(group, sender);
     this.#byTopic.set(topic, sender);
     this.#summary.devices++;

@@ -28,19 +28,19 @@ const signalSchema = z.object({ after: z.coerce.number().int().min(0).default(0)
 export function deviceRoutes(): Hono<InTask> {
   return new Hono<InTask>()
     .get('/', (context) => {
-      const { served, lookout } = context.var;
+      const { served, recent } = context.var;
       const { search, only, offset, limit } = queryOf(context, pageSchema);
       const matches = served.task.devices
         .all()
         .filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()))
-        .map((device) => reportDevice(served.task, device, lookout.predictions.get(device)))
+        .map((device) => reportDevice(served.task, device, recent.predictions.get(device)))
         .filter(FILTERS[only])
         // The shorter name first puts "pump-2" before "pump-10", at a fraction of a collator's cost.
         .sort((a, b) => a.name.length - b.name.length || (a.name < b.name ? -1 : 1));
       return context.json<DevicePage>({ total: matches.length, devices: matches.slice(offset, offset + limit) });
     })
     .get('/:device/signal', (context) =>
-      context.json(context.var.lookout.signals.read(deviceOf(context), queryOf(context, signalSchema).after)),
+      context.json(context.var.recent.signals.read(deviceOf(context), queryOf(context, signalSchema).after)),
     )
     .post('/:device/labels', async (context) => {
       const { served } = context.var;

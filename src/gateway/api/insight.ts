@@ -6,10 +6,9 @@ import { type Release, recordOf } from '../../fleet/releases.ts';
 import { type FeatureSpace, featureNames } from '../../model/inputs.ts';
 import { summariseMixture } from '../../model/mixture.ts';
 import { relevancesOf } from '../../model/model.ts';
-import { chronicleOf } from '../../pipeline/release/history.ts';
 import type { Profile } from '../../pipeline/plan.ts';
+import { historyOf, type MetricHistory } from '../../pipeline/release/history.ts';
 import { modelOf } from '../../pipeline/running.ts';
-import type { Task } from '../../pipeline/task.ts';
 import type { LearningReport, ModelReport } from '../../protocol/api.ts';
 import { quote } from '../../protocol/refusal.ts';
 import type { RecentWindow } from './recent-activity.ts';
@@ -27,15 +26,16 @@ export function insightRoutes(): Hono<InProfile> {
       await next();
     })
     .get('/learning', (context) => {
-      const { history = [], confusion = null } = chronicleOf(context.var.served.task, context.var.profile.name) ?? {};
+      const { history = [], confusion = null } =
+        historyOf(context.var.served.task.manager, context.var.profile.name) ?? {};
       return context.json<LearningReport>({ history, confusion });
     })
     .get('/model', (context) => {
-      const { served, profile, lookout } = context.var;
+      const { served, profile, recent } = context.var;
       const release = recordOf(served.task.releases, profile.name)?.release;
       return context.json<ModelReport>({
-        release: release ? portray(release, served.task.plan.space) : null,
-        map: mapOf(served.task, lookout.windows),
+        release: release ? summarise(release, served.task.plan.space) : null,
+        map: mapOf(served.task.manager.history, recent.windows),
       });
     })
     .get('/sizes', (context) => context.json(context.var.sizes.report(context.var.profile)))
@@ -46,7 +46,7 @@ export function insightRoutes(): Hono<InProfile> {
     });
 }
 
-function portray(release: Release, space: FeatureSpace): ModelReport['release'] {
+function summarise(release: Release, space: FeatureSpace): ModelReport['release'] {
   const model = modelOf(release);
   const { inputs, classifier } = model;
   const [relevances, meanings, sensors] = [relevancesOf(model), meaningsOf(inputs, space), sensorsOf(space)];
@@ -62,7 +62,7 @@ function portray(release: Release, space: FeatureSpace): ModelReport['release'] 
   };
 }
 
-function mapOf({ chronicle: { chart } }: Task, windows: RecentWindow[]): ModelReport['map'] {
+function mapOf({ chart }: MetricHistory, windows: RecentWindow[]): ModelReport['map'] {
   return (
     chart && {
       shares: [chart.axes[0].share, chart.axes[1].share],

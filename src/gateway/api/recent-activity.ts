@@ -1,7 +1,7 @@
-import { ignoreElements, type Observable, tap } from 'rxjs';
+import type { Observable } from 'rxjs';
 import type { Device } from '../../pipeline/ingest/devices.ts';
+import type { Ingest } from '../../pipeline/ingest/ingest.ts';
 import type { Output } from '../../pipeline/pipeline.ts';
-import type { Task } from '../../pipeline/task.ts';
 import type { RefusalReport } from '../../protocol/api.ts';
 import { Signals } from './signals.ts';
 
@@ -11,47 +11,39 @@ export interface RecentWindow {
   values: Float32Array;
 }
 
-interface Watched {
-  task: Task;
-  outputs$: Observable<Output>;
-}
-
 const WINDOWS_MAX = 60;
 const REFUSALS_MAX = 50;
 const NAME_SHOWN_MAX = 80;
 
 /** Remembers what has just happened in a task, for whoever looks. None of it is stored. */
-export class Lookout {
+export class RecentActivity {
   /** The newest last. */
   readonly windows: RecentWindow[] = [];
   readonly refusals: RefusalReport[] = [];
   readonly signals: Signals;
   /** The latest prediction for each device, its own or the gateway's. It goes when the task forgets the device. */
   readonly predictions = new WeakMap<Device, { label: string; atMs: number }>();
-  readonly #served: Watched;
+  readonly #ingest: Ingest;
 
-  constructor(served: Watched) {
-    this.#served = served;
-    this.signals = new Signals(served.task);
-  }
-
-  watch(): Observable<never> {
-    return this.#served.outputs$.pipe(
-      tap((output) => this.#note(output)),
-      ignoreElements(),
-    );
+  constructor(ingest: Ingest, outputs$: Observable<Output>) {
+    this.#ingest = ingest;
+    this.signals = new Signals(ingest);
+    outputs$.subscribe((output) => this.#note(output));
   }
 
   #note(output: Output): void {
-    const { devices, nowMs: atMs } = this.#served.task;
+    const {
+      devices,
+      time: { nowMs: atMs },
+    } = this.#ingest;
     switch (output.type) {
       case 'sampled':
         this.signals.note(output);
         break;
       case 'predicted': {
-        const { device, prediction, values } = output;
+        const { device, prediction, input } = output;
         this.predictions.set(devices.get(device) as Device, { label: prediction.label, atMs });
-        if (values) keep(this.windows, { device, predicted: prediction.label, values }, WINDOWS_MAX);
+        if (input) keep(this.windows, { device, predicted: prediction.label, values: input.values }, WINDOWS_MAX);
         break;
       }
       case 'reported':

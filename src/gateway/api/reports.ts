@@ -41,7 +41,7 @@ export function reportDevice(
   device: Member,
   latest?: { label: string; atMs: number },
 ): DeviceReport {
-  const { profile, online, hasSpoken, running, refusal, predicted } = device.standing;
+  const { profile, online, hasSpoken, running, refusal, predicted } = device.shadow;
   const due = releaseFor(releases, device);
   // A canary is offered its profile's older release whenever it connects, and is right to refuse that.
   const matters = refusal && running !== due?.number && (refusal.number ?? due?.number) === due?.number;

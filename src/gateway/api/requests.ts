@@ -7,19 +7,12 @@ import { readPayload, validate } from '../../protocol/parse.ts';
 import { MessageError } from '../../protocol/refusal.ts';
 import type { Logger } from '../link.ts';
 import type { ServedTask } from '../service/served-task.ts';
-import type { Lookout } from './recent-activity.ts';
+import type { RecentActivity } from './recent-activity.ts';
 import type { Sizes } from './sizes.ts';
-
-/** A task, and what the API keeps beside it. */
-export interface TaskDesk {
-  served: ServedTask;
-  lookout: Lookout;
-  sizes: Sizes;
-}
 
 /** Every route under `/api/tasks/:task` has its task. */
 export interface InTask {
-  Variables: TaskDesk;
+  Variables: { served: ServedTask; recent: RecentActivity; sizes: Sizes };
 }
 
 /** Routes whose every failure is answered as JSON, with its cause. */

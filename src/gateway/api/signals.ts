@@ -1,7 +1,8 @@
 import type { Device } from '../../pipeline/ingest/devices.ts';
+import type { Ingest } from '../../pipeline/ingest/ingest.ts';
 import type { Sampled } from '../../pipeline/ingest/observe.ts';
-import type { Task } from '../../pipeline/task.ts';
 import type { Placed } from '../../pipeline/ingest/timeline.ts';
+import type { TaskPlan } from '../../pipeline/plan.ts';
 import type { SignalReport } from '../../protocol/api.ts';
 
 interface Piece {
@@ -11,56 +12,59 @@ interface Piece {
   values: Float32Array[];
 }
 
-interface Tape {
+interface SignalBuffer {
   clock: number;
   pieces: Piece[];
   valueCount: number;
 }
 
-const TAPES_MAX = 16;
-const TAPE_MAX = { ms: 120_000, pieces: 2000, values: 200_000 };
+const BUFFERS_MAX = 16;
+const BUFFER_MAX = { ms: 120_000, pieces: 2000, values: 200_000 };
 /** Faster signals are thinned to this, which is finer than a screen shows them. */
 const VALUES_PER_SECOND_MAX = 100;
 const CHANNELS_SHOWN_MAX = 12;
 
 /**
- * The latest samples of a few devices. The first to send get a tape, so that a small fleet has its past at hand. Any other
+ * The latest samples of a few devices. The first to send get a buffer, so that a small fleet has its past at hand. Any other
  * gets one when somebody looks at it, in place of the one that was looked at longest ago.
  */
 export class Signals {
-  readonly #task: Task;
-  readonly #tapes = new Map<string, Tape>();
+  readonly #plan: TaskPlan;
+  readonly #buffers = new Map<string, SignalBuffer>();
   #serial = 0;
 
-  constructor(task: Task) {
-    this.#task = task;
+  constructor({ plan }: Ingest) {
+    this.#plan = plan;
   }
 
   note({ device, placed }: Sampled): void {
     const { clock } = placed;
-    const tape = this.#tapes.get(device.name) ?? (this.#tapes.size < TAPES_MAX ? this.#start(device) : undefined);
-    const piece = tape && this.#pieceOf(placed);
-    if (!tape || !piece) return;
-    if (tape.clock !== clock) Object.assign(tape, { clock, pieces: [], valueCount: 0 });
-    tape.pieces.push({ serial: ++this.#serial, ...piece });
-    tape.valueCount += countValues(piece);
-    const isOverfull = ({ pieces, valueCount }: Tape): boolean =>
-      pieces.length > TAPE_MAX.pieces || valueCount > TAPE_MAX.values || piece.toMs - pieces[0].toMs > TAPE_MAX.ms;
-    while (isOverfull(tape)) tape.valueCount -= countValues(tape.pieces.shift() as Piece);
+    const buffer =
+      this.#buffers.get(device.name) ?? (this.#buffers.size < BUFFERS_MAX ? this.#start(device) : undefined);
+    const piece = buffer && this.#pieceOf(placed);
+    if (!buffer || !piece) return;
+    if (buffer.clock !== clock) Object.assign(buffer, { clock, pieces: [], valueCount: 0 });
+    buffer.pieces.push({ serial: ++this.#serial, ...piece });
+    buffer.valueCount += countValues(piece);
+    const isOverfull = ({ pieces, valueCount }: SignalBuffer): boolean =>
+      pieces.length > BUFFER_MAX.pieces ||
+      valueCount > BUFFER_MAX.values ||
+      piece.toMs - pieces[0].toMs > BUFFER_MAX.ms;
+    while (isOverfull(buffer)) buffer.valueCount -= countValues(buffer.pieces.shift() as Piece);
   }
 
   read(device: Device, after: number): SignalReport {
-    const tape = this.#tapes.get(device.name) ?? this.#start(device);
-    this.#tapes.delete(device.name);
-    this.#tapes.set(device.name, tape);
-    const { bank, names } = this.#task.plan.space;
-    const sinceMs = tape.pieces[0]?.fromMs ?? Infinity;
+    const buffer = this.#buffers.get(device.name) ?? this.#start(device);
+    this.#buffers.delete(device.name);
+    this.#buffers.set(device.name, buffer);
+    const { bank, names } = this.#plan.space;
+    const sinceMs = buffer.pieces[0]?.fromMs ?? Infinity;
     const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
     return {
-      clock: tape.clock,
+      clock: buffer.clock,
       channels: (bank?.spec.channels.map(({ name }) => name) ?? names).slice(0, CHANNELS_SHOWN_MAX),
       cursor: this.#serial,
-      pieces: tape.pieces
+      pieces: buffer.pieces
         // A cursor from before a restart may be ahead of this one.
         .filter(({ serial }) => serial > after || after > this.#serial)
         .map(({ fromMs, toMs, values }) => ({
@@ -75,19 +79,19 @@ export class Signals {
   }
 
   forget(name: string): void {
-    this.#tapes.delete(name);
+    this.#buffers.delete(name);
   }
 
-  #start({ name, timeline }: Device): Tape {
-    const [stalest] = this.#tapes.keys();
-    if (this.#tapes.size >= TAPES_MAX) this.#tapes.delete(stalest);
-    const tape = { clock: timeline.clock, pieces: [], valueCount: 0 };
-    this.#tapes.set(name, tape);
-    return tape;
+  #start({ name, timeline }: Device): SignalBuffer {
+    const [stalest] = this.#buffers.keys();
+    if (this.#buffers.size >= BUFFERS_MAX) this.#buffers.delete(stalest);
+    const buffer = { clock: timeline.clock, pieces: [], valueCount: 0 };
+    this.#buffers.set(name, buffer);
+    return buffer;
   }
 
   #pieceOf(placed: Placed): Omit<Piece, 'serial'> | undefined {
-    if (placed.type === 'vector' && !this.#task.plan.space.bank) {
+    if (placed.type === 'vector' && !this.#plan.space.bank) {
       const values = Array.from(placed.vector.values.subarray(0, CHANNELS_SHOWN_MAX), (value) =>
         Float32Array.of(value),
       );
@@ -96,7 +100,7 @@ export class Signals {
     if (placed.type !== 'frame' || !Number.isFinite(placed.startMs)) return undefined;
     const { frame, startMs, periodMs } = placed;
     const lengthMs = frame.length * periodMs;
-    const pairsMax = Math.ceil((Math.min(lengthMs, TAPE_MAX.ms) * VALUES_PER_SECOND_MAX) / 2000) || 1;
+    const pairsMax = Math.ceil((Math.min(lengthMs, BUFFER_MAX.ms) * VALUES_PER_SECOND_MAX) / 2000) || 1;
     const values = frame.channels
       .slice(0, CHANNELS_SHOWN_MAX)
       .map((samples) => extremesOf(samples ?? NOTHING, pairsMax));

@@ -1,8 +1,8 @@
 import type { SizeFinding, SizeJob } from '../../evaluate/assess.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
-import { budgetOf, chosenSize, resized } from '../../pipeline/release/budgets.ts';
 import type { Profile } from '../../pipeline/plan.ts';
-import type { Task } from '../../pipeline/task.ts';
+import { budgetOf, chosenSize, resized } from '../../pipeline/release/budgets.ts';
+import type { ReleaseManager } from '../../pipeline/release/manager.ts';
 import type { SizesReport } from '../../protocol/api.ts';
 
 type Sweep = Omit<SizesReport, 'budget'>;
@@ -11,22 +11,22 @@ const LADDER = [1, 2, 4, 6, 8, 12, 16, 24, 32, 64];
 
 /** Measures, when asked, what each profile's release would score at other sizes. None of it is stored. */
 export class Sizes {
-  readonly #task: Task;
+  readonly #manager: ReleaseManager;
   readonly #trySize: (job: SizeJob) => Promise<SizeFinding>;
   readonly #sweeps = new Map<string, Sweep>();
 
-  constructor(task: Task, trySize: (job: SizeJob) => Promise<SizeFinding>) {
-    this.#task = task;
+  constructor(manager: ReleaseManager, trySize: (job: SizeJob) => Promise<SizeFinding>) {
+    this.#manager = manager;
     this.#trySize = trySize;
   }
 
   report(profile: Profile): SizesReport {
-    const budget = budgetOf(this.#task, profile);
+    const budget = budgetOf(this.#manager, profile);
     return {
       budget: {
         features: budget.features,
         maxBytes: budget.maxBytes,
-        chosen: chosenSize(this.#task, profile) !== undefined,
+        chosen: chosenSize(this.#manager, profile) !== undefined,
       },
       ...(this.#sweeps.get(profile.name) ?? {
         measuring: false,
@@ -43,7 +43,7 @@ export class Sizes {
     if (this.#sweeps.get(profile.name)?.measuring) return;
     const sweep: Sweep = {
       measuring: true,
-      learned: this.#task.schooling.learned,
+      learned: this.#manager.inputs.trainer.learned,
       validated: true,
       sizes: [],
       problem: null,
@@ -55,10 +55,14 @@ export class Sizes {
   }
 
   async #fill(sweep: Sweep, profile: Profile): Promise<void> {
-    const budget = budgetOf(this.#task, profile);
-    const { plan, schooling, releases } = this.#task;
+    const budget = budgetOf(this.#manager, profile);
+    const {
+      plan,
+      releases,
+      inputs: { trainer },
+    } = this.#manager;
     const { space, seed } = plan;
-    const [learner, heldOut] = [schooling.learner.snapshot(), heldExamples(schooling.holdOut)];
+    const [learner, heldOut] = [trainer.learner.snapshot(), heldExamples(trainer.holdOut)];
     const envelope = { task: plan.name, audience: profile.name, number: releases.lastNumber };
     for (const features of new Set(LADDER.map((count) => Math.min(count, space.names.length)))) {
       const found = await this.#trySize({

@@ -5,21 +5,22 @@ import type { Logger } from '../link.ts';
 import type { ServedTask } from '../service/served-task.ts';
 import { deviceRoutes } from './devices.ts';
 import { insightRoutes } from './insight.ts';
-import { Lookout } from './recent-activity.ts';
+import { RecentActivity } from './recent-activity.ts';
 import { releaseRoutes } from './releases.ts';
-import { bodyOf, explainingFailures, type InTask, type TaskDesk } from './requests.ts';
+import { bodyOf, explainingFailures, type InTask } from './requests.ts';
 import { Sizes } from './sizes.ts';
 
-export function deskOf(served: ServedTask, sweeper: JobThread): TaskDesk {
-  return { served, lookout: new Lookout(served), sizes: new Sizes(served.task, (job) => sweeper.run('trySize', job)) };
-}
-
-export function taskRoutes({ served, lookout, sizes }: TaskDesk, logger: Logger): Hono<InTask> {
+export function taskRoutes(
+  served: ServedTask,
+  { sweeper, logger }: { sweeper: JobThread; logger: Logger },
+): Hono<InTask> {
+  const recent = new RecentActivity(served.task.ingest, served.outputs$);
+  const sizes = new Sizes(served.task.manager, (job) => sweeper.run('trySize', job));
   return explainingFailures<InTask>(logger)
     .basePath('/api/tasks/:task')
     .use((context, next) => {
       context.set('served', served);
-      context.set('lookout', lookout);
+      context.set('recent', recent);
       context.set('sizes', sizes);
       return next();
     })
@@ -31,7 +32,7 @@ export function taskRoutes({ served, lookout, sizes }: TaskDesk, logger: Logger)
       return context.json(outcome);
     })
     .get('/wanted', (context) => context.json(served.wanted()))
-    .get('/refusals', (context) => context.json(lookout.refusals.toReversed()))
+    .get('/refusals', (context) => context.json((served.partitions ?? recent).refusals.toReversed()))
     .route('/profiles/:profile', insightRoutes())
     .route('/releases', releaseRoutes())
     .route('/devices', deviceRoutes());

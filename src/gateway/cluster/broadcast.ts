@@ -1,13 +1,15 @@
-// What a task's seats keep each other told of, apart from the logs. Only the latest of each matters.
-import { createReleases, type Releases } from '../../fleet/releases.ts';
+// Broadcast state: what a task's learner and its partitions tell each other, apart from the logs. Only the latest of each matters.
+import type { Releases } from '../../fleet/releases.ts';
 import { restoreLearner } from '../../learn/create.ts';
 import { type LearnerSnapshot, withFewerExamples } from '../../learn/learner.ts';
+import type { Models } from '../../pipeline/predictor.ts';
 import type { Task } from '../../pipeline/task.ts';
+import { OFF_THREAD } from '../../pipeline/training/trainer.ts';
 import type { RefusalReport } from '../../protocol/api.ts';
 import type { Counters, WantedMessage } from '../../protocol/messages.ts';
 import { packValue } from '../../store/table.ts';
 import type { Cluster } from './connection.ts';
-import { keyOf, type Seat } from './names.ts';
+import { type Assignment, keyOf } from './names.ts';
 
 /** From the learner: what a partition needs in order to predict. */
 interface Snapshot {
@@ -34,12 +36,12 @@ interface Notice {
 
 const RECORD_BYTES_MAX = 2 ** 20;
 
-/** Gives the chore that shares the learner's snapshot if it has changed. */
+/** Gives the job that shares the learner's snapshot if it has changed. */
 export function snapshotSharer(cluster: Cluster, task: Task): () => Promise<void> {
   const name = `snapshot.${task.plan.name}`;
   let shared: number | undefined;
   return async () => {
-    const { position } = task;
+    const { position } = task.time;
     if (position === shared) return;
     const snapshot = snapshotOf(task);
     const notice: Notice = { position, store: packValue(snapshot).length <= RECORD_BYTES_MAX ? 'records' : 'objects' };
@@ -49,35 +51,29 @@ export function snapshotSharer(cluster: Cluster, task: Task): () => Promise<void
   };
 }
 
-/** Gives the chore that has a partition predict with the latest snapshot. */
-export function snapshotFollower({ records, objects }: Cluster, task: Task): () => Promise<void> {
-  const name = `snapshot.${task.plan.name}`;
+/** Gives the job that keeps a partition's `models` at the latest snapshot. */
+export function snapshotFollower({ records, objects }: Cluster, task: string, models: Models): () => Promise<void> {
+  const name = `snapshot.${task}`;
   let adopted = 0;
   return async () => {
     const { value: notice, revision } = await records.get<Notice>(`${name}.notice`);
     if (!notice || revision === adopted) return;
     const snapshot =
       notice.store === 'objects' ? await objects.get<Snapshot>(name) : (await records.get<Snapshot>(name)).value;
-    if (snapshot) adoptSnapshot(task, snapshot);
+    if (snapshot) Object.assign(models, snapshot, { learner: restoreLearner(snapshot.learner, OFF_THREAD) });
     adopted = revision;
   };
 }
 
-export function progressKey(seat: Seat): string {
-  return `progress.${keyOf(seat)}`;
+export function progressKey(assignment: Assignment): string {
+  return `progress.${keyOf(assignment)}`;
 }
 
-function snapshotOf({ schooling, releases }: Task): Snapshot {
+function snapshotOf({ trainer, releases }: Task): Snapshot {
   return {
     // A class exists for as long as it has an example.
-    learner: withFewerExamples(schooling.learner.snapshot(), 1),
-    learned: schooling.learned,
+    learner: withFewerExamples(trainer.learner.snapshot(), 1),
+    learned: trainer.learned,
     releases: { ...releases, profiles: releases.profiles.map((record) => ({ ...record, waiting: null, past: [] })) },
   };
-}
-
-function adoptSnapshot({ schooling, releases }: Task, snapshot: Snapshot): void {
-  schooling.learner = restoreLearner(snapshot.learner, { fitting: 'outside' });
-  schooling.learned = snapshot.learned;
-  Object.assign(releases, createReleases(), snapshot.releases);
 }

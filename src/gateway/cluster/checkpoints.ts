@@ -5,12 +5,12 @@ import type { Entry } from '../../pipeline/entries.ts';
 import { STATE_FORMAT, Store } from '../../store/store.ts';
 import type { Change } from '../../store/table.ts';
 import { type Cluster, persist } from './connection.ts';
-import { keyOf, type Seat } from './names.ts';
+import { type Assignment, keyOf } from './names.ts';
 
-/** What a seat's state is made of. It changes only by compare-and-set, which shuts out a worker that has lost the seat. */
+/** What an assignment's state is made of. It changes only by compare-and-set, which shuts out a worker that has lost the assignment. */
 interface Manifest {
   format: number;
-  /** Who last took the seat. */
+  /** Who last took the assignment. */
   holder: string;
   /** Of the last entry that the state includes. */
   position: number;
@@ -20,9 +20,9 @@ interface Manifest {
   setAside: number[];
 }
 
-export class SeatLost extends Error {
+export class LeaseLost extends Error {
   constructor() {
-    super('another worker has taken the seat');
+    super('another worker has taken the assignment');
   }
 }
 
@@ -32,13 +32,13 @@ const GROWTH_MAX = 4;
 const SET_ASIDE_MAX = 100;
 
 /**
- * A seat's state: in the object store, where it counts, and in a local store that the pipeline works on as a single
- * gateway's does, and that is thrown away with the seat.
+ * An assignment's state: in the object store, where it counts, and in a local store that the pipeline works on as a single
+ * gateway's does, and that is thrown away with the assignment.
  */
 export class Checkpoints {
   readonly store: Store<Entry>;
   readonly #cluster: Cluster;
-  readonly #seat: Seat;
+  readonly #assignment: Assignment;
   readonly #folder: string;
   readonly #signal: AbortSignal;
   #manifest: Manifest = { format: STATE_FORMAT, holder: '', position: 0, parts: [], setAside: [] };
@@ -46,9 +46,9 @@ export class Checkpoints {
   #changes: Change[] = [];
 
   /** `folder` must not hold a store yet. `signal` ends all waiting for the cluster. */
-  constructor(cluster: Cluster, seat: Seat, folder: string, signal: AbortSignal) {
+  constructor(cluster: Cluster, assignment: Assignment, folder: string, signal: AbortSignal) {
     this.#cluster = cluster;
-    this.#seat = seat;
+    this.#assignment = assignment;
     this.#folder = folder;
     this.#signal = signal;
     this.store = new Store(folder, (change) => this.#changes.push(change));
@@ -100,7 +100,7 @@ export class Checkpoints {
     });
     // The next checkpoint, or the next holder, makes up for any of this that fails.
     // To NATS 2.9, a cut before the first entry means all of them.
-    if (position > 0) await streams.purge(names.stream(this.#seat), { seq: position + 1 }).catch(() => {});
+    if (position > 0) await streams.purge(names.stream(this.#assignment), { seq: position + 1 }).catch(() => {});
     await this.#discard(parts.map((each) => each.name));
   }
 
@@ -116,7 +116,7 @@ export class Checkpoints {
   }
 
   get #key(): string {
-    return `state.${keyOf(this.#seat)}`;
+    return `state.${keyOf(this.#assignment)}`;
   }
 
   async #commit(manifest: Manifest): Promise<void> {
@@ -128,7 +128,7 @@ export class Checkpoints {
       const found = await records.get<Manifest>(this.#key);
       return isDeepStrictEqual(found.value, manifest) ? found.revision : undefined;
     }, this.#signal);
-    if (revision === undefined) throw new SeatLost();
+    if (revision === undefined) throw new LeaseLost();
     [this.#manifest, this.#revision] = [manifest, revision];
   }
 

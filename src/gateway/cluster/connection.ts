@@ -6,7 +6,7 @@ import { Kvm } from '@nats-io/kv';
 import { connect, type NatsConnection, nanos } from '@nats-io/transport-node';
 import type { Logger } from '../link.ts';
 import type { Login } from '../network/login.ts';
-import { Names, type Seat } from './names.ts';
+import { type Assignment, Names } from './names.ts';
 import { Objects } from './objects.ts';
 import { Records } from './records.ts';
 
@@ -73,11 +73,11 @@ export async function openCluster(nats: NatsConnection, prefix: string, logger: 
   return { nats, streams, consumers, jetstream, names, partitions, replicas, records, objects, leases, logger };
 }
 
-export async function createLog({ streams, names, replicas }: Cluster, seat: Seat): Promise<void> {
-  const name = names.stream(seat);
+export async function createLog({ streams, names, replicas }: Cluster, assignment: Assignment): Promise<void> {
+  const name = names.stream(assignment);
   const config = {
     name,
-    subjects: [`${names.log(seat)}.>`],
+    subjects: [`${names.log(assignment)}.>`],
     num_replicas: replicas,
     max_bytes: LOG_BYTES_MAX,
     discard: DiscardPolicy.New,

@@ -2,7 +2,7 @@
 import { type TaskAddress, topicOf } from '../../protocol/topics.ts';
 
 /** One log with its state, which one worker at a time folds: a task's learner, or one partition of its devices. */
-export interface Seat {
+export interface Assignment {
   task: string;
   partition: number | 'learner';
 }
@@ -40,11 +40,11 @@ export class Names {
     ];
   }
 
-  log({ task, partition }: Seat): string {
+  log({ task, partition }: Assignment): string {
     return `${this.root}-log.${task}.${partition}`;
   }
 
-  stream({ task, partition }: Seat): string {
+  stream({ task, partition }: Assignment): string {
     return `${this.root}-${task}-${partition}`;
   }
 
@@ -67,6 +67,6 @@ export function subjectOf(topic: string): string {
 }
 
 /** For the key-value store, the object store and the log. */
-export function keyOf({ task, partition }: Seat): string {
+export function keyOf({ task, partition }: Assignment): string {
   return `${task}.${partition}`;
 }

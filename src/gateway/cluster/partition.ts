@@ -1,77 +1,74 @@
-// A worker in a partition's seat: it windows and predicts for those devices, and hands what they teach to the learner.
+// A worker as a partition: it does the ingest for those devices, and sends what they teach to the learner.
 import { isDeepStrictEqual } from 'node:util';
-import { filter, merge, type Observable, Subject } from 'rxjs';
-import type { Handover } from '../../pipeline/repartition.ts';
-import { type DeviceOutput, foldPartition } from '../../pipeline/pipeline.ts';
+import { filter, merge, type Observable } from 'rxjs';
+import { createReleases } from '../../fleet/releases.ts';
+import { totalOf } from '../../pipeline/ingest/counters.ts';
+import { Ingest } from '../../pipeline/ingest/ingest.ts';
+import { foldPartition } from '../../pipeline/pipeline.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
-import { countersOf } from '../../pipeline/ingest/counters.ts';
-import type { Task } from '../../pipeline/task.ts';
-import { Lookout } from '../api/recent-activity.ts';
+import { Predictor } from '../../pipeline/predictor.ts';
+import type { RepartitionRecord } from '../../pipeline/repartition.ts';
+import { blankLearnerFor } from '../../pipeline/training/trainer.ts';
+import type { WantedMessage } from '../../protocol/messages.ts';
+import { RecentActivity } from '../api/recent-activity.ts';
+import type { GatewayContext } from '../assembly.ts';
+import { Runner } from '../runtime/runner.ts';
 import { trackWanted } from '../service/requests.ts';
-import { type Announcement, answerDevices } from '../service/service.ts';
-import { loadTask } from '../state/plans.ts';
+import { answerDevices } from '../service/service.ts';
 import { type Progress, progressKey, snapshotFollower } from './broadcast.ts';
 import { every } from './every.ts';
 import { sendOver } from './link.ts';
 import { answerSignals } from './relay.ts';
 import { appendTo } from './stream.ts';
-import { StreamJournal, type Tenure } from './stream-log.ts';
+import type { Lease, StreamLog } from './stream-log.ts';
 
 const TICK_MS = 100;
 const PROGRESS_MS = 200;
 const SNAPSHOT_MS = 500;
-const HANDOVER_BYTES_MAX = 512 * 1024;
+const BATCH_BYTES_MAX = 512 * 1024;
 const REFUSALS_TOLD = 10;
 
 export async function servePartition(
-  tenure: Tenure,
-  plan: TaskPlan,
-  announce: (news: Announcement) => void,
+  lease: Lease,
+  log: StreamLog,
+  whole: TaskPlan,
+  context: GatewayContext,
 ): Promise<void> {
-  const { cluster, seat, checkpoints } = tenure;
-  const unlabelled = { ...plan.unlabelled, megabytes: plan.unlabelled.megabytes / cluster.partitions };
-  const task = loadTask(checkpoints.store, { ...plan, unlabelled });
-  const journal = new StreamJournal(tenure);
-  const followSnapshot = snapshotFollower(cluster, task);
+  const {
+    cluster,
+    assignment,
+    checkpoints: { store },
+  } = lease;
+  const { name, space, unlabelled } = whole;
+  const plan = { ...whole, unlabelled: { ...unlabelled, megabytes: unlabelled.megabytes / cluster.partitions } };
+  const models = { learner: blankLearnerFor(plan), learned: 0, releases: createReleases() };
+  const time = { position: 0, nowMs: 0 };
+  const ingest = new Ingest(
+    { plan, time, store: store.stateOf(name) },
+    store.backlog(name),
+    new Predictor(space, models),
+  );
+  const followSnapshot = snapshotFollower(cluster, name, models);
   await followSnapshot();
   // The last holder has answered the devices up to here.
-  const answered = (await cluster.records.get<Progress>(progressKey(seat))).value?.position ?? 0;
+  const answered = (await cluster.records.get<Progress>(progressKey(assignment))).value?.position ?? 0;
 
-  const outputs$ = new Subject<DeviceOutput>();
-  const outbox: Handover[] = [];
-  journal.entries$.pipe(foldPartition(task)).subscribe({
-    next(event) {
-      if (event.type === 'lesson' || event.type === 'span') outbox.push(event);
-      else outputs$.next(event);
-      if (event.type === 'reported' && event.report.route !== 'up/prediction') {
-        outbox.push({
-          type: 'report',
-          device: event.device.name,
-          encoding: event.device.encoding,
-          report: event.report,
-        });
-      }
-    },
-    error: (error) => journal.fail(error),
-  });
-
-  const lookout = new Lookout({ task, outputs$ });
-  const progress = progressTeller(tenure, task, lookout);
-  const around = { address: cluster.names.address(plan.name), link: { send: sendOver(cluster) } };
+  const runner = new Runner(log);
+  const outbox: RepartitionRecord[] = [];
+  const outputs$ = runner.start(name, ingest, foldPartition(ingest, time, outbox));
+  const recent = new RecentActivity(ingest, outputs$);
+  const progress = progressReporter(lease, ingest, recent, trackWanted(ingest, context.clock));
+  const serving = { address: cluster.names.address(name), link: { send: sendOver(cluster) } };
   const running = merge(
-    answerDevices(outputs$.pipe(filter(() => task.position > answered)), around),
-    lookout.watch(),
-    answerSignals(cluster, task, lookout),
-    every(
-      TICK_MS,
-      async () => task.devices.waiting.size > 0 && journal.folded(await journal.append(plan.name, { type: 'tick' })),
-    ),
+    answerDevices(outputs$.pipe(filter(() => time.position > answered)), serving),
+    answerSignals(cluster, ingest, recent),
+    every(TICK_MS, async () => ingest.devices.waiting.size > 0 && runner.record(name, { type: 'tick' })),
     every(SNAPSHOT_MS, followSnapshot),
-    progress.telling$,
-  ).subscribe({ next: announce, error: (error) => tenure.abandon(error) });
+    progress.reporting$,
+  ).subscribe({ next: context.announce, error: (error) => lease.abandon(error) });
   try {
-    await journal.follow(task, async (position) => {
-      await handOver(tenure, task, outbox.splice(0));
+    await runner.run(async (position) => {
+      await sendToLearner(lease, ingest, outbox.splice(0));
       if (position >= answered) progress.note(position);
     });
   } finally {
@@ -80,36 +77,45 @@ export async function servePartition(
 }
 
 /** One message at a time, so that the learner's log has them in order. */
-async function handOver({ cluster, seat, lost }: Tenure, { tally, plan }: Task, handovers: Handover[]): Promise<void> {
-  const partition = seat.partition as number;
-  const countMax = Math.min(256, Math.ceil(HANDOVER_BYTES_MAX / (4 * plan.space.names.length)));
-  for (let at = 0; at < handovers.length; at += countMax) {
-    const [first, items] = [tally.handovers[partition] ?? 0, handovers.slice(at, at + countMax)];
-    await appendTo(cluster, { ...seat, partition: 'learner' }, { type: 'handovers', partition, first, items }, lost);
-    tally.handovers[partition] = first + items.length;
+async function sendToLearner(
+  { cluster, assignment, lost }: Lease,
+  { counters, plan }: Ingest,
+  records: RepartitionRecord[],
+): Promise<void> {
+  const partition = assignment.partition as number;
+  const countMax = Math.min(256, Math.ceil(BATCH_BYTES_MAX / (4 * plan.space.names.length)));
+  for (let at = 0; at < records.length; at += countMax) {
+    const [first, items] = [counters.handovers[partition] ?? 0, records.slice(at, at + countMax)];
+    await appendTo(
+      cluster,
+      { ...assignment, partition: 'learner' },
+      { type: 'handovers', partition, first, items },
+      lost,
+    );
+    counters.handovers[partition] = first + items.length;
   }
 }
 
 /** `note` is called between two batches, when the counters and the position belong together. */
-function progressTeller(
-  { cluster, seat }: Tenure,
-  task: Task,
-  lookout: Lookout,
-): { note(position: number): void; telling$: Observable<never> } {
-  const wanted = trackWanted(task);
+function progressReporter(
+  { cluster, assignment }: Lease,
+  ingest: Ingest,
+  recent: RecentActivity,
+  wanted: () => WantedMessage,
+): { note(position: number): void; reporting$: Observable<never> } {
   let noted: Omit<Progress, 'wanted' | 'refusals'> | undefined;
   let told: Progress | undefined;
   return {
     note(position) {
-      noted = { position, counters: countersOf(task.tally), held: task.devices.held };
+      noted = { position, counters: totalOf([ingest.counters]), held: ingest.devices.held };
     },
-    telling$: every(PROGRESS_MS, async () => {
+    reporting$: every(PROGRESS_MS, async () => {
       const progress = noted && {
         ...noted,
         wanted: wanted().windows,
-        refusals: lookout.refusals.slice(-REFUSALS_TOLD),
+        refusals: recent.refusals.slice(-REFUSALS_TOLD),
       };
-      if (!isDeepStrictEqual(progress, told)) await cluster.records.put(progressKey(seat), progress);
+      if (!isDeepStrictEqual(progress, told)) await cluster.records.put(progressKey(assignment), progress);
       told = progress;
     }),
   };

@@ -1,13 +1,13 @@
-// Any worker answers the HTTP API, by asking the one that has the seat.
+// Any worker answers the HTTP API, by asking the one that has the assignment.
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import { HTTPException } from 'hono/http-exception';
 import { Observable } from 'rxjs';
+import type { Ingest } from '../../pipeline/ingest/ingest.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
-import type { Task } from '../../pipeline/task.ts';
 import { quote } from '../../protocol/refusal.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
 import { packValue, unpackValue } from '../../store/table.ts';
-import type { Lookout } from '../api/recent-activity.ts';
+import type { RecentActivity } from '../api/recent-activity.ts';
 import type { TaskPort } from '../api/routes.ts';
 import type { Cluster } from './connection.ts';
 
@@ -84,8 +84,8 @@ export function answerRequests(
 
 export function answerSignals(
   { nats, names }: Cluster,
-  { plan, devices }: Task,
-  { signals }: Lookout,
+  { plan, devices }: Ingest,
+  { signals }: RecentActivity,
 ): Observable<never> {
   return answer<[string, number]>(nats, names.api(plan.name, 'partitions'), async ([name, after]) => {
     const device = devices.get(name);

@@ -1,110 +1,82 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { BehaviorSubject, filter, firstValueFrom, Subject } from 'rxjs';
-import type { Entry, Happening } from '../../pipeline/entries.ts';
-import { FoldError, type Ledger } from '../runtime/local-log.ts';
-import type { Task } from '../../pipeline/task.ts';
+import type { Entry, LogEvent } from '../../pipeline/entries.ts';
 import type { Logged } from '../../store/log.ts';
+import { type EntryLog, placeholderFor } from '../runtime/log.ts';
+import { FoldError } from '../runtime/runner.ts';
 import type { Checkpoints } from './checkpoints.ts';
 import type { Cluster } from './connection.ts';
-import type { Seat } from './names.ts';
+import type { Assignment } from './names.ts';
 import { appendTo, readFrom } from './stream.ts';
 
-/** A worker's time in a seat. */
-export interface Tenure {
+/** A worker's hold on an assignment. */
+export interface Lease {
   cluster: Cluster;
-  seat: Seat;
+  assignment: Assignment;
   checkpoints: Checkpoints;
   /** Asks it to finish, and to save what it has. */
   leaving: AbortSignal;
   /** Ends all waiting for the cluster. */
   lost: AbortSignal;
-  /** Gives the seat up because of a fault. */
+  /** Gives the assignment up because of a fault. */
   abandon(fault: unknown): void;
 }
 
-/** Leases are renewed on this thread, so it is never held for much longer. */
-const STRETCH_MS = 20;
-const CHECKPOINT = { intervalMs: 10_000, bytesMax: 32 * 2 ** 20 };
-
-/** What the journal is to a single gateway: it reads a seat's log to its pipeline, and checkpoints between two batches. */
-export class StreamJournal implements Ledger {
-  readonly entries$ = new Subject<Logged<Entry>>();
-  readonly #tenure: Tenure;
-  readonly #folded$: BehaviorSubject<number>;
-  /** A checkpoint on its way to the cluster, which the fold does not wait for. */
-  #committing: Promise<void> | undefined;
-  #fault: { cause: unknown } | undefined;
-  /** How far the log was last known to reach. */
+/** The log of one of a cluster's assignments. It stops when the worker leaves. */
+export class StreamLog implements EntryLog {
+  /** Leases are renewed on this thread, so it is never held for long. */
+  readonly limits = { stretchMs: 20, checkpointBytes: 32 * 2 ** 20 };
   end = 0;
+  readonly #lease: Lease;
+  #folded: number;
+  /** A checkpoint on its way to the cluster, which only the next one waits for. */
+  #uploading: Promise<void> | undefined;
 
-  constructor(tenure: Tenure) {
-    this.#tenure = tenure;
-    this.#folded$ = new BehaviorSubject(tenure.checkpoints.position);
+  constructor(lease: Lease) {
+    this.#lease = lease;
+    this.#folded = this.checkpointed;
   }
 
-  append(_task: string, happening: Happening): Promise<number> {
-    const { cluster, seat, lost } = this.#tenure;
-    return appendTo(cluster, seat, happening, lost);
+  get checkpointed(): number {
+    return this.#lease.checkpoints.position;
   }
 
-  async folded(position: number): Promise<void> {
-    await firstValueFrom(this.#folded$.pipe(filter((folded) => folded >= position)));
+  append(_task: string, event: LogEvent): Promise<number> {
+    const { cluster, assignment, lost } = this.#lease;
+    return appendTo(cluster, assignment, event, lost);
   }
 
   unfolded(): number {
-    return this.#folded$.hasError ? 0 : Math.max(0, this.end - this.#folded$.value);
+    return Math.max(0, this.end - this.#folded);
   }
 
-  fail(cause: unknown): void {
-    this.#fault ??= { cause };
+  async *read(): AsyncGenerator<Logged<Entry>[]> {
+    const { cluster, assignment, checkpoints, leaving } = this.#lease;
+    for await (const batch of readFrom(cluster, assignment, this.#folded, leaving)) {
+      for (const logged of batch)
+        if (checkpoints.isSetAside(logged.position)) logged.entry = placeholderFor(logged.entry);
+      yield batch;
+      this.#folded = batch.at(-1)?.position ?? this.#folded;
+    }
   }
 
-  /** Follows the log until the worker leaves. What a batch gave has to be safe once `afterBatch` resolves. */
-  async follow(task: Task, afterBatch: (position: number) => unknown = () => {}): Promise<void> {
-    const { cluster, seat, checkpoints, leaving, lost } = this.#tenure;
-    let [savedAtMs, bytes] = [performance.now(), 0];
-    const save = async (): Promise<void> => {
-      [savedAtMs, bytes] = [performance.now(), 0];
-      if (this.#folded$.value === checkpoints.position) return;
-      const { committed } = await checkpoints.save(this.#folded$.value, () => task.save());
-      this.#committing = committed.catch(this.#tenure.abandon).then(() => {
-        this.#committing = undefined;
-      });
-    };
+  commit(): Promise<void> {
+    return this.#lease.checkpoints.store.commit();
+  }
+
+  async checkpoint(position: number, save: () => void): Promise<void> {
+    const { checkpoints, lost, abandon } = this.#lease;
+    await this.#uploading;
+    if (lost.aborted || position === this.checkpointed) return;
+    this.#uploading = (await checkpoints.save(position, save)).committed.catch(abandon);
+  }
+
+  /** Waits for the last checkpoint too. An entry that the fold threw on is set aside, so that the next holder goes on. */
+  async closeAfter(work: Promise<void>): Promise<void> {
     try {
-      for await (const batch of readFrom(cluster, seat, checkpoints.position, leaving)) {
-        await this.#fold(batch);
-        const position = batch.at(-1)?.position ?? this.#folded$.value;
-        await afterBatch(position);
-        this.#folded$.next(position);
-        for (const { entry } of batch) bytes += weightOf(entry, task);
-        const isDue = performance.now() - savedAtMs >= CHECKPOINT.intervalMs || bytes >= CHECKPOINT.bytesMax;
-        if (isDue && !this.#committing) await save();
-      }
-      await this.#committing;
-      if (!lost.aborted) await save();
-      await this.#committing;
-    } finally {
-      this.#folded$.error(new DOMException('the task has moved to another worker', 'AbortError'));
+      await work.finally(() => this.#uploading);
+    } catch (error) {
+      if (!(error instanceof FoldError)) throw error;
+      await this.#lease.checkpoints.setAside(error.logged.position);
+      throw new Error(`${error.account}. It is set aside`, { cause: error.cause });
     }
   }
-
-  async #fold(batch: Logged<Entry>[]): Promise<void> {
-    const { checkpoints } = this.#tenure;
-    let restedAtMs = performance.now();
-    for (const logged of batch) {
-      if (performance.now() - restedAtMs > STRETCH_MS) restedAtMs = await nextTurn().then(() => performance.now());
-      if (!checkpoints.isSetAside(logged.position)) this.entries$.next(logged);
-      if (!this.#fault) continue;
-      await this.#committing;
-      await checkpoints.setAside(logged.position);
-      throw new Error(`${new FoldError(logged, this.#fault.cause).account}. It is set aside`, this.#fault);
-    }
-  }
-}
-
-/** About what an entry takes in the log. */
-function weightOf(entry: Entry, { plan }: Task): number {
-  if (entry.type === 'handovers') return entry.items.length * 4 * plan.space.names.length;
-  return entry.type === 'received' ? entry.payload.length : 0;
 }

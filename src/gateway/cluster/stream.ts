@@ -1,14 +1,14 @@
-// A seat's log as a JetStream stream, whose sequence numbers are the positions and whose timestamps are the clock.
+// An assignment's log as a JetStream stream, whose sequence numbers are the positions and whose timestamps are the clock.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
-import type { Entry, Happening } from '../../pipeline/entries.ts';
+import type { Entry, LogEvent } from '../../pipeline/entries.ts';
 import type { Logged } from '../../store/log.ts';
 import { packValue, unpackValue } from '../../store/table.ts';
-import { SeatLost } from './checkpoints.ts';
+import { LeaseLost } from './checkpoints.ts';
 import { type Cluster, persist } from './connection.ts';
-import { OWN, type Seat } from './names.ts';
+import { type Assignment, OWN } from './names.ts';
 import { within } from './within.ts';
 
 const BATCH_MAX = 500;
@@ -21,16 +21,16 @@ const ABANDONED_MS = 20_000;
 /** Resolves with the entry's position once most replicas have it. Its id makes sending it again harmless. */
 export async function appendTo(
   { jetstream, names }: Cluster,
-  seat: Seat,
-  happening: Happening,
+  assignment: Assignment,
+  event: LogEvent,
   signal: AbortSignal,
 ): Promise<number> {
-  const [subject, payload, msgID] = [`${names.log(seat)}.${OWN}`, packValue(happening), randomUUID()];
+  const [subject, payload, msgID] = [`${names.log(assignment)}.${OWN}`, packValue(event), randomUUID()];
   return (await persist(() => jetstream.publish(subject, payload, { msgID }), signal)).seq;
 }
 
-export async function endOf({ streams, names }: Cluster, seat: Seat): Promise<number> {
-  return (await streams.info(names.stream(seat))).state.last_seq;
+export async function endOf({ streams, names }: Cluster, assignment: Assignment): Promise<number> {
+  return (await streams.info(names.stream(assignment))).state.last_seq;
 }
 
 /**
@@ -39,7 +39,7 @@ export async function endOf({ streams, names }: Cluster, seat: Seat): Promise<nu
  */
 export async function* readFrom(
   cluster: Cluster,
-  seat: Seat,
+  assignment: Assignment,
   after: number,
   signal: AbortSignal,
 ): AsyncGenerator<Logged<Entry>[]> {
@@ -47,15 +47,15 @@ export async function* readFrom(
   while (!signal.aborted) {
     let consumer: Consumer | undefined;
     try {
-      consumer = await consumerFrom(cluster, seat, position + 1);
+      consumer = await consumerFrom(cluster, assignment, position + 1);
       for await (const messages of fetchAll(consumer, signal)) {
         // A consumer that has lost its server, or a delivery, is as silent as an idle one.
-        if (messages.length === 0 && (await endOf(cluster, seat)) > position) break;
+        if (messages.length === 0 && (await endOf(cluster, assignment)) > position) break;
         position = messages.at(-1)?.seq ?? position;
-        yield messages.map((message) => loggedOf(message, seat));
+        yield messages.map((message) => loggedOf(message, assignment));
       }
     } catch (error) {
-      if (error instanceof SeatLost) throw error;
+      if (error instanceof LeaseLost) throw error;
       await sleep(RETRY_MS);
     } finally {
       consumer?.delete().catch(() => {});
@@ -65,10 +65,10 @@ export async function* readFrom(
 
 async function consumerFrom(
   { streams, consumers, jetstream, names }: Cluster,
-  seat: Seat,
+  assignment: Assignment,
   first: number,
 ): Promise<Consumer> {
-  const stream = names.stream(seat);
+  const stream = names.stream(assignment);
   const info = await consumers.add(stream, {
     deliver_policy: DeliverPolicy.StartSequence,
     opt_start_seq: first,
@@ -77,7 +77,7 @@ async function consumerFrom(
     num_replicas: 1,
     inactive_threshold: nanos(ABANDONED_MS),
   });
-  if ((await streams.info(stream)).state.first_seq > first) throw new SeatLost();
+  if ((await streams.info(stream)).state.first_seq > first) throw new LeaseLost();
   return jetstream.consumers.getConsumerFromInfo(info);
 }
 
@@ -112,15 +112,15 @@ async function* fetchAll(consumer: Consumer, signal: AbortSignal): AsyncGenerato
   }
 }
 
-function loggedOf({ subject, data, seq, info }: JsMsg, { task }: Seat): Logged<Entry> {
+function loggedOf({ subject, data, seq, info }: JsMsg, { task }: Assignment): Logged<Entry> {
   const [head, device, kind] = subject.split('.').slice(3);
   const route = kind === undefined ? head : `${head}/${kind}`;
-  const happening: Happening = head === OWN ? ownOf(data) : { type: 'received', route, device, payload: data };
-  return { position: seq, entry: { ...happening, task, atMs: Math.floor(info.timestampNanos / 1e6) } };
+  const event: LogEvent = head === OWN ? ownOf(data) : { type: 'received', route, device, payload: data };
+  return { position: seq, entry: { ...event, task, atMs: Math.floor(info.timestampNanos / 1e6) } };
 }
 
 /** What no worker wrote only holds its place. */
-function ownOf(data: Uint8Array): Happening {
+function ownOf(data: Uint8Array): LogEvent {
   try {
     return unpackValue(data);
   } catch {

@@ -4,7 +4,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { lockFolder } from '../../store/lock.ts';
-import type { Assembly, Workshop } from '../assembly.ts';
+import type { Assembly, GatewayContext } from '../assembly.ts';
 import type { Settings } from '../config/config.ts';
 import type { Lifetime } from '../lifetime.ts';
 import { type Login, readLogin } from '../network/login.ts';
@@ -14,18 +14,22 @@ import { agreeOnKey, agreeOnTasks, checkFit } from './agreement.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { connectNats, createLog, openCluster } from './connection.ts';
 import { serveLearner } from './learner.ts';
-import { Leases, type Occupy } from './leases.ts';
-import { SCRATCH_FOLDER, type Seat } from './names.ts';
+import { Leases, type Work } from './leases.ts';
+import { type Assignment, SCRATCH_FOLDER } from './names.ts';
 import { servePartition } from './partition.ts';
 import { remoteTask } from './relay.ts';
-import type { Tenure } from './stream-log.ts';
+import { type Lease, StreamLog } from './stream-log.ts';
 
-export async function assembleWorker(settings: Settings, servers: string[], workshop: Workshop): Promise<Assembly> {
-  const { lifetime, logger, announce } = workshop;
+export async function assembleWorker(
+  settings: Settings,
+  servers: string[],
+  context: GatewayContext,
+): Promise<Assembly> {
+  const { lifetime, logger } = context;
   const { tasks, prefix, broker, brokerLogin = {} } = settings;
   checkFit(settings);
-  if (workshop.client) throw new Error('nats: a worker makes its own connections, and takes no client');
-  const folder = workshop.state ?? (await temporaryFolder(lifetime));
+  if (context.client) throw new Error('nats: a worker makes its own connections, and takes no client');
+  const folder = context.state ?? (await temporaryFolder(lifetime));
   lifetime.onEnd(await lockFolder(folder));
   await rm(join(folder, SCRATCH_FOLDER), { recursive: true, force: true });
   await mkdir(join(folder, SCRATCH_FOLDER));
@@ -37,36 +41,36 @@ export async function assembleWorker(settings: Settings, servers: string[], work
   const cluster = await openCluster(nats, prefix, logger);
   await agreeOnTasks(cluster, tasks);
   const signer = await agreeOnKey(cluster, folder, settings.signingKey);
-  const equipment = { ...workshop, signer, broker: broker ? await logIn(broker) : { options: logins[0].options } };
+  const shared = { ...context, signer, broker: broker ? await logIn(broker) : { options: logins[0].options } };
 
-  const places: Seat['partition'][] = ['learner', ...Array(cluster.partitions).keys()];
-  const seats = places.flatMap((partition) => tasks.map(({ name }) => ({ task: name, partition })));
-  await Promise.all(seats.map((seat) => createLog(cluster, seat)));
+  const places: Assignment['partition'][] = ['learner', ...Array(cluster.partitions).keys()];
+  const assignments = places.flatMap((partition) => tasks.map(({ name }) => ({ task: name, partition })));
+  await Promise.all(assignments.map((assignment) => createLog(cluster, assignment)));
 
-  const occupy: Occupy = async (seat, { leaving, lost }) => {
-    const plan = tasks.find(({ name }) => name === seat.task) as Settings['tasks'][number];
+  const work: Work = async (assignment, { leaving, lost }) => {
+    const plan = tasks.find(({ name }) => name === assignment.task) as Settings['tasks'][number];
     const fault = new AbortController();
     const unless = (signal: AbortSignal): AbortSignal => AbortSignal.any([signal, fault.signal]);
-    const checkpoints = new Checkpoints(cluster, seat, join(folder, SCRATCH_FOLDER, randomUUID()), unless(lost));
-    const tenure: Tenure = {
+    const checkpoints = new Checkpoints(cluster, assignment, join(folder, SCRATCH_FOLDER, randomUUID()), unless(lost));
+    const lease: Lease = {
       cluster,
-      seat,
+      assignment,
       checkpoints,
       leaving: unless(leaving),
       lost: unless(lost),
       abandon: (error) => fault.abort(error),
     };
+    const serve = assignment.partition === 'learner' ? serveLearner : servePartition;
     try {
       await checkpoints.load();
-      await (seat.partition === 'learner'
-        ? serveLearner(tenure, plan, equipment)
-        : servePartition(tenure, plan, announce));
+      const log = new StreamLog(lease);
+      await log.closeAfter(serve(lease, log, plan, shared));
       if (fault.signal.reason?.name !== 'AbortError') fault.signal.throwIfAborted();
     } finally {
       await checkpoints.close();
     }
   };
-  const leases = new Leases(cluster, seats, occupy);
+  const leases = new Leases(cluster, assignments, work);
   return {
     folder,
     signer,

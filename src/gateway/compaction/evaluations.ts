@@ -1,73 +1,69 @@
-import { ignoreElements, type Observable } from 'rxjs';
-import { type Assessed, assessmentJob, dueOccasion } from '../../pipeline/release/history.ts';
-import type { Happening } from '../../pipeline/entries.ts';
-import { decidePersonally, dueWearer, type Wearer } from '../../pipeline/release/personal.ts';
+import { ignoreElements, type Observable, type SchedulerLike } from 'rxjs';
+import type { Verdict } from '../../compact/gate.ts';
+import type { LogEvent } from '../../pipeline/entries.ts';
 import type { Profile } from '../../pipeline/plan.ts';
-import { isDue, weighWhenDue } from '../../pipeline/release/schedule.ts';
-import type { Task } from '../../pipeline/task.ts';
 import { decide, lagOf } from '../../pipeline/release/candidates.ts';
+import { type Assessed, assessmentJob, dueOccasion } from '../../pipeline/release/history.ts';
+import type { ReleaseManager } from '../../pipeline/release/manager.ts';
+import { decidePersonally, dueWearer, type Wearer } from '../../pipeline/release/personal.ts';
+import { evaluateWhenDue, isDue } from '../../pipeline/release/schedule.ts';
 import type { Logger } from '../link.ts';
 import type { JobThread } from './job-thread.ts';
 
-/** Something that may need weighing. */
-interface Chore {
+/** Something that may need evaluating. */
+interface Evaluation {
   isDue(): boolean;
-  weigh(): Promise<Happening>;
+  run(): Promise<LogEvent>;
 }
 
 /**
- * Weighs each profile when it is due, then one wearer, and then assesses what has changed. Each decision is logged and folded before the next weighing
- * starts, so that it is compared with the newest release.
+ * Evaluates a candidate for each profile that is due, then for one wearer, and then assesses what has changed. Each
+ * decision is logged and folded before the next evaluation starts, so that it is compared with the newest release.
  */
-export function runWeighings(
-  task: Task,
-  { compactor, logger }: { compactor: JobThread; logger: Logger },
-  record: (happening: Happening) => Promise<unknown>,
+export function runEvaluations(
+  manager: ReleaseManager,
+  { compactor, logger, clock }: { compactor: JobThread; logger: Logger; clock: SchedulerLike },
+  record: (event: LogEvent) => Promise<unknown>,
 ): Observable<never> {
   /** A compaction that fails costs a release, not the gateway. */
-  function excuse({ name, message }: Error): {
-    release: null;
-    reason: string;
-    score: null;
-    currentScore: null;
-    unvalidated: [];
-  } {
-    if (name !== 'AbortError') logger.error({ task: task.plan.name, cause: message }, 'compaction failed');
+  function failed({ name, message }: Error): Verdict & { release: null } {
+    if (name !== 'AbortError') logger.error({ task: manager.plan.name, cause: message }, 'compaction failed');
     return { release: null, reason: `compaction failed: ${message}`, score: null, currentScore: null, unvalidated: [] };
   }
 
-  const profileChore = (profile: Profile): Chore => ({
-    isDue: () => isDue(lagOf(task, profile, Date.now()), task.plan.releases.intervalSeconds * 1000),
-    weigh: () => decide(task, profile, (job) => compactor.run('weigh', job).catch(excuse)),
+  const releasing = (profile: Profile): Evaluation => ({
+    isDue: () => isDue(lagOf(manager, profile, clock.now()), manager.plan.releases.intervalSeconds * 1000),
+    run: () => decide(manager, profile, (job) => compactor.run('evaluate', job).catch(failed)),
   });
-  const assessmentChore = ({ name }: Profile): Chore => ({
-    isDue: () => dueOccasion(task, name) !== undefined,
-    async weigh() {
-      const occasion = dueOccasion(task, name) as Assessed['occasion'];
+  const assessing = ({ name }: Profile): Evaluation => ({
+    isDue: () => dueOccasion(manager, name) !== undefined,
+    async run() {
+      const occasion = dueOccasion(manager, name) as Assessed['occasion'];
       const assessment = await compactor
-        .run('assess', assessmentJob(task, name))
-        .catch((error) => excuse(error).release);
+        .run('assess', assessmentJob(manager, name))
+        .catch((error) => failed(error).release);
       return { type: 'assessment', occasion, assessment };
     },
   });
   let wearer: Wearer | undefined;
-  const wearerChore: Chore = {
+  const personalising: Evaluation = {
     isDue() {
-      wearer = dueWearer(task, Date.now());
+      wearer = dueWearer(manager, clock.now());
       return wearer !== undefined;
     },
-    async weigh() {
-      const decided = await decidePersonally(task, wearer as Wearer, (job) =>
-        compactor.run('personalise', job).catch(excuse),
+    async run() {
+      const decided = await decidePersonally(manager, wearer as Wearer, (job) =>
+        compactor.run('personalise', job).catch(failed),
       );
       const { device, release, reason } = decided.decision;
-      logger.info({ task: task.plan.name, device, number: release?.number, reason }, 'weighed a personal release');
+      logger.info({ task: manager.plan.name, device, number: release?.number, reason }, 'evaluated a personal release');
       return decided;
     },
   };
-  return weighWhenDue(
-    [...task.plan.profiles.map(profileChore), wearerChore, ...task.plan.profiles.map(assessmentChore)],
-    (chore) => chore.isDue(),
-    (chore) => chore.weigh().then(record),
+  return evaluateWhenDue(
+    [...manager.plan.profiles.map(releasing), personalising, ...manager.plan.profiles.map(assessing)],
+    (evaluation) => evaluation.isDue(),
+    (evaluation) => evaluation.run().then(record),
+    clock,
   ).pipe(ignoreElements());
 }

@@ -8,7 +8,7 @@ import { createDistanceCache, type DistanceCache } from '../../learn/mixture/fit
 const caches = new Map<string, DistanceCache>();
 
 export const JOBS = {
-  weigh: (job: Job): Verdict => evaluateCandidate(job, cacheFor(job)),
+  evaluate: (job: Job): Verdict => evaluateCandidate(job, cacheFor(job)),
   trySize: (job: SizeJob): SizeFinding => trySize(job, cacheFor(job)),
   personalise,
   assess,

@@ -4,13 +4,13 @@ import { parse as parseYaml } from 'yaml';
 import type { z } from 'zod';
 import { checkBudget } from '../../compact/budget.ts';
 import { createLearner } from '../../learn/create.ts';
-import { curriculumOf } from '../../pipeline/learner-setup.ts';
+import { setUpLearner } from '../../pipeline/learner-setup.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import { buildBank } from '../../signal/bank.ts';
 import { formatOfSignal } from '../../signal/spec.ts';
 import { resolveNetwork } from '../network/schema.ts';
 import type { HomeAssistantSettings } from '../service/home-assistant.ts';
-import type { HeadStart } from '../state/warm-start.ts';
+import type { WarmStart } from '../state/warm-start.ts';
 import { locate } from './parts.ts';
 import { configSchema } from './schema.ts';
 import { planSource } from './sources.ts';
@@ -18,7 +18,7 @@ import { planSource } from './sources.ts';
 type Parsed = z.output<typeof configSchema>;
 
 interface TaskSettings extends TaskPlan {
-  start: HeadStart | undefined;
+  start: WarmStart | undefined;
   homeAssistant?: HomeAssistantSettings;
 }
 
@@ -81,7 +81,7 @@ function planTask(name: string, task: Parsed['tasks'][string], file: string | un
   }
   const names = vector?.names ?? Array.from({ length: vector?.size ?? 0 }, (_, index) => `f${index + 1}`);
   if (signal) checkAt('signal.orientation', () => buildBank(signal));
-  const { space, settings } = checkAt('learner', () => curriculumOf(signal ? { signal } : { names }, learner));
+  const { space, settings } = checkAt('learner', () => setUpLearner(signal ? { signal } : { names }, learner));
   checkAt('learner', () => createLearner({ ...settings, features: space.names }));
   const planned = Object.entries(profiles).map(([name, { quiet, personal, approval, canary, ...budget }]) => ({
     name,

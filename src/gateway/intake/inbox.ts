@@ -1,11 +1,11 @@
 // Which topics a connection listens to, and how their messages go into the log.
-import type { Received } from '../../pipeline/entries.ts';
-import type { Journal } from '../runtime/local-log.ts';
+import type { Received } from '../../pipeline/ingest/admit.ts';
 import { filterOf, findSource } from '../../protocol/foreign/topics.ts';
 import { PAYLOAD_BYTES_MAX } from '../../protocol/messages.ts';
 import { inboundFilters, parseInbound } from '../../protocol/topics.ts';
 import type { Settings } from '../config/config.ts';
 import type { Inbox, Logger } from '../link.ts';
+import type { EntryLog } from '../runtime/log.ts';
 import { birthTopicOf } from '../service/home-assistant.ts';
 import { Throttle } from './throttle.ts';
 
@@ -13,7 +13,7 @@ type Tasks = Settings['tasks'];
 
 export interface InboxOptions {
   settings: Settings;
-  journal: Journal;
+  log: EntryLog;
   logger: Logger;
   /** The caller's own connection to a broker, if the gateway works through one. */
   client?: unknown;
@@ -34,8 +34,8 @@ export function filtersOf(tasks: Tasks, prefix: string): string[] {
 }
 
 /** `tasks` are those that the connection serves. */
-export function inboxOf(tasks: Tasks, { settings, journal, logger, client, onBirth }: InboxOptions): Inbox {
-  const options = { limits: settings.limits, journal, logger, isDirect: !client && !settings.broker };
+export function inboxOf(tasks: Tasks, { settings, log, logger, client, onBirth }: InboxOptions): Inbox {
+  const options = { limits: settings.limits, log, logger, isDirect: !client && !settings.broker };
   const throttles = new Map(tasks.map(({ name }) => [name, new Throttle(name, options)]));
   const ownRoots = settings.tasks.map(({ name }) => `${settings.prefix}/${name}/`);
   return (topic, payload) => {

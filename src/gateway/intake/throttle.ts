@@ -1,13 +1,13 @@
 // Slows a sender by holding its acknowledgements, and marks the messages of one that does not slow down.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Received } from '../../pipeline/entries.ts';
-import type { Journal } from '../runtime/local-log.ts';
+import type { Received } from '../../pipeline/ingest/admit.ts';
 import type { Logger } from '../link.ts';
+import type { EntryLog } from '../runtime/log.ts';
 import type { Limits } from './schema.ts';
 
 export interface ThrottleOptions {
   limits: Limits;
-  journal: Pick<Journal, 'append' | 'unfolded'>;
+  log: Pick<EntryLog, 'append' | 'unfolded'>;
   logger: Logger;
   /** Acknowledgements go to the senders themselves. To hold one on a broker's connection would slow every device. */
   isDirect: boolean;
@@ -49,7 +49,7 @@ export class Throttle {
 
   /** Resolves when the message may be acknowledged. */
   async append(received: Received): Promise<void> {
-    const { limits, journal, isDirect } = this.#options;
+    const { limits, log, isDirect } = this.#options;
     const nowMs = performance.now();
     const name = received.topic ?? received.device;
     const sender = this.#senderOf(name, nowMs);
@@ -64,7 +64,7 @@ export class Throttle {
     sender.unacknowledged++;
     this.#unacknowledgedBytes += bytes;
     try {
-      await journal.append(this.#task, limit ? { overloaded: true, ...received } : received);
+      await log.append(this.#task, limit ? { overloaded: true, ...received } : received);
       if (acknowledgeAtMs > nowMs) sender.turn = waitUntil(acknowledgeAtMs, sender.turn);
       if (sender.turn) await sender.turn;
     } finally {
@@ -74,8 +74,8 @@ export class Throttle {
   }
 
   #exceededQueue(): keyof Limits | undefined {
-    const { limits, journal } = this.#options;
-    if (journal.unfolded(this.#task) >= limits.queuedMessages) return 'queuedMessages';
+    const { limits, log } = this.#options;
+    if (log.unfolded(this.#task) >= limits.queuedMessages) return 'queuedMessages';
     return this.#unacknowledgedBytes >= limits.queuedMegabytes * 2 ** 20 ? 'queuedMegabytes' : undefined;
   }
 

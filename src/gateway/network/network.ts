@@ -1,6 +1,5 @@
 import type { Hono } from 'hono';
 import type { MqttClient } from 'mqtt';
-import type { Journal } from '../runtime/local-log.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { Invitation } from '../../protocol/pairing.ts';
 import { topicOf } from '../../protocol/topics.ts';
@@ -10,6 +9,7 @@ import { Rules } from '../access/rules.ts';
 import type { Settings } from '../config/config.ts';
 import { filtersOf, inboxOf } from '../intake/inbox.ts';
 import { asBuffer, type Link, type Logger } from '../link.ts';
+import type { EntryLog } from '../runtime/log.ts';
 import { birthTopicOf } from '../service/home-assistant.ts';
 import { type EmbeddedBroker, startBroker } from './embedded-broker.ts';
 import { type HttpOptions, startHttp } from './http.ts';
@@ -44,8 +44,7 @@ export interface Ports {
 }
 
 export interface Network extends Ports {
-  /** One for each task, in the order of the configuration. */
-  links: Link[];
+  linkOf(task: string): Link;
 }
 
 export interface PortOptions {
@@ -63,12 +62,12 @@ export interface NetworkOptions extends PortOptions {
   client: MqttClient | undefined;
   /** Names this gateway's sessions on an outside broker. */
   id: string;
-  journal: Journal;
+  log: EntryLog;
   /** Is told the name of a task whose Home Assistant has come online. */
   onBirth(task: string): void;
 }
 
-/** Opens the broker, or the connections to one, and the HTTP port. From then on messages go into the journal. */
+/** Opens the broker, or the connections to one, and the HTTP port. From then on messages go into the log. */
 export async function openNetwork(options: NetworkOptions): Promise<Network> {
   const { settings, client } = options;
   const isEmbedded = !client && !settings.broker;
@@ -77,9 +76,10 @@ export async function openNetwork(options: NetworkOptions): Promise<Network> {
     isEmbedded ? (access) => openBroker(options, access) : undefined,
   );
   const links = broker
-    ? settings.tasks.map(() => broker)
+    ? new Map(settings.tasks.map(({ name }) => [name, broker]))
     : await (client ? shareClient(client, options) : connectEach(options));
-  return { ...ports, links, isConnected: () => links.every((link) => link.isConnected()) };
+  const isConnected = (): boolean => [...links.values()].every((link) => link.isConnected());
+  return { ...ports, linkOf: (task) => links.get(task) as Link, isConnected };
 }
 
 export async function openPorts(
@@ -123,10 +123,10 @@ async function openBroker(
   options: NetworkOptions,
   { credentials, incidents }: { credentials: Credentials; incidents: Incidents },
 ): Promise<EmbeddedBroker> {
-  const { settings, journal, logger, onClose } = options;
+  const { settings, log, logger, onClose } = options;
   const { host, prefix, tasks, mqtt } = settings;
   const tls = mqtt.tls && (await readTls(mqtt.tls, 'mqtt.tls'));
-  await Promise.all(tasks.map(({ name }) => journal.append(name, { type: 'brokerStart' })));
+  await Promise.all(tasks.map(({ name }) => log.append(name, { type: 'brokerStart' })));
 
   const birthTopics = tasks.flatMap(({ homeAssistant }) => (homeAssistant ? birthTopicOf(homeAssistant) : []));
   const broker = await startBroker(inboxOf(tasks, options), {
@@ -193,20 +193,20 @@ function withHost(url: string, name: string): string {
   return Object.assign(new URL(url), { hostname: name.includes(':') ? `[${name}]` : name }).origin;
 }
 
-async function shareClient(client: MqttClient, options: NetworkOptions): Promise<Link[]> {
+async function shareClient(client: MqttClient, options: NetworkOptions): Promise<Map<string, Link>> {
   const { settings, logger, onClose } = options;
   const filters = filtersOf(settings.tasks, settings.prefix);
   const link = adoptClient(client, { filters, inbox: inboxOf(settings.tasks, options), logger });
   onClose(link.close);
   await link.ready;
-  return settings.tasks.map(() => link);
+  return new Map(settings.tasks.map(({ name }) => [name, link]));
 }
 
 /** A connection has one will, and each task's status needs its own. */
-async function connectEach(options: NetworkOptions): Promise<Link[]> {
+async function connectEach(options: NetworkOptions): Promise<Map<string, Link>> {
   const { settings, id, logger, onClose } = options;
   const login = await readLogin(settings.broker as string, settings.brokerLogin ?? {}, (key) => `brokerLogin.${key}`);
-  const links: Link[] = [];
+  const links = new Map<string, Link>();
   for (const task of settings.tasks) {
     const { name } = task;
     const address = { prefix: settings.prefix, task: name };
@@ -220,7 +220,7 @@ async function connectEach(options: NetworkOptions): Promise<Link[]> {
       { filters: filtersOf([task], settings.prefix), inbox: inboxOf([task], options), logger },
     );
     onClose(link.close);
-    links.push(link);
+    links.set(name, link);
   }
   return links;
 }

@@ -37,7 +37,7 @@ export function deliverInChunks(
     void reminders.set(device, { number, atMs: asyncScheduler.now() + afterMs });
 
   function send(device: Device, release: Release, offset: number): void {
-    const { maxPacket } = device.standing;
+    const { maxPacket } = device.shadow;
     if (maxPacket === null) {
       remind(device, release, REMINDER_MS);
       link.send(topicOf(address, 'down/model', device.name), signed(release));
@@ -58,22 +58,22 @@ export function deliverInChunks(
   }
 
   /** The device's release, unless it gets that from its profile's topic. */
-  function parcelFor(device: Device): Release | null {
-    const { maxPacket, profile } = device.standing;
+  function directReleaseFor(device: Device): Release | null {
+    const { maxPacket, profile } = device.shadow;
     const release = releaseFor(task.releases, device);
     return maxPacket === null && release === recordOf(task.releases, profile)?.release ? null : release;
   }
 
   function announce(device: Device): void {
-    const { standing } = device;
-    const release = standing.online && parcelFor(device);
-    if (!release || release.number <= (standing.running ?? 0)) return;
+    const { shadow } = device;
+    const release = shadow.online && directReleaseFor(device);
+    if (!release || release.number <= (shadow.running ?? 0)) return;
     const reminder = reminders.get(device);
     if (reminder?.number !== release.number || reminder.atMs <= asyncScheduler.now()) send(device, release, 0);
   }
 
   function answer(device: Device, { route, body }: Report): void {
-    const release = parcelFor(device);
+    const release = directReleaseFor(device);
     if (!release) return;
     if (route === 'up/hello') reminders.delete(device);
     if (route === 'up/release' && body.refused !== undefined && (body.offered ?? release.number) === release.number) {

@@ -13,7 +13,7 @@ export interface HomeAssistantSettings {
   devicesMax: number;
 }
 
-export interface Household {
+export interface HomeAssistantContext {
   settings: HomeAssistantSettings;
   address: TaskAddress;
   link: Pick<Link, 'retain' | 'connected$'>;
@@ -38,7 +38,7 @@ export function birthTopicOf({ prefix }: HomeAssistantSettings): string {
 
 export function showInHomeAssistant(
   outputs$: Observable<Output>,
-  { settings, address, link, births$, classes }: Household,
+  { settings, address, link, births$, classes }: HomeAssistantContext,
 ): Observable<never> {
   const sensors = new Map<string, Sensor>();
   const forgotten = new Set<string>();

@@ -23,10 +23,10 @@ export function tellModes(
     filter(({ report }) => report.route === 'up/hello'),
     map(({ device }) => device),
   );
-  const online$ = link.connected$.pipe(mergeMap(() => task.devices.all().filter(({ standing }) => standing.online)));
+  const online$ = link.connected$.pipe(mergeMap(() => task.devices.all().filter(({ shadow }) => shadow.online)));
   return merge(greeted$, online$).pipe(
     tap((device) => {
-      const quiet = profileOf(task.plan, device)?.quiet;
+      const quiet = profileOf(task.plan, device.shadow)?.quiet;
       const message: ModeMessage = quiet ? { mode: 'quiet', ...quiet } : { mode: 'stream' };
       link.send(topicOf(address, 'down/mode', device.name), encode(message, device.encoding));
     }),

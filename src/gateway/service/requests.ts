@@ -1,6 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { concatMap, distinctUntilChanged, ignoreElements, map, type Observable, switchMap, timer } from 'rxjs';
-import type { Task } from '../../pipeline/task.ts';
+import {
+  concatMap,
+  distinctUntilChanged,
+  ignoreElements,
+  map,
+  type Observable,
+  switchMap,
+  type TimestampProvider,
+  timer,
+} from 'rxjs';
+import type { Ingest } from '../../pipeline/ingest/ingest.ts';
 import { wantedLabels } from '../../pipeline/ingest/wanted.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
@@ -14,17 +23,17 @@ const RENEWAL_MS = 5000;
 const REST_FACTOR = 50;
 
 /** Gives a way to ask which windows the task most wants labelled, however often. */
-export function trackWanted(task: Task): () => WantedMessage {
+export function trackWanted(ingest: Ingest, clock: TimestampProvider): () => WantedMessage {
   let latest: { message: WantedMessage; learned: number; atMs: number; restMs: number } | undefined;
 
   return () => {
-    const { learned } = task.schooling;
+    const { learned } = ingest.predictor;
     const atMs = performance.now();
     if (latest) {
       const isSettled = learned === latest.learned && latest.message.windows.length > 0;
       if (atMs - latest.atMs < Math.max(latest.restMs, isSettled ? RENEWAL_MS : 0)) return latest.message;
     }
-    const message = wantedLabels(task, Date.now());
+    const message = wantedLabels(ingest, clock.now());
     latest = { message, learned, atMs, restMs: REST_FACTOR * (performance.now() - atMs) };
     return message;
   };

@@ -1,43 +1,59 @@
-import { filter, type Observable, Subject } from 'rxjs';
+import { filter, type Observable, type SchedulerLike } from 'rxjs';
 import { type Release, recordOf } from '../../fleet/releases.ts';
 import type { Answered } from '../../pipeline/commands.ts';
-import type { Happening } from '../../pipeline/entries.ts';
-import type { Ledger } from '../runtime/local-log.ts';
+import type { LogEvent } from '../../pipeline/entries.ts';
+import { type Edit, isEdit } from '../../pipeline/ingest/edits.ts';
 import { foldTask, type Output } from '../../pipeline/pipeline.ts';
 import { statusOf } from '../../pipeline/status.ts';
 import type { Task } from '../../pipeline/task.ts';
+import type { RefusalReport } from '../../protocol/api.ts';
 import { type Outcome, parseCommand } from '../../protocol/commands.ts';
-import type { WantedMessage } from '../../protocol/messages.ts';
+import type { Counters, WantedMessage } from '../../protocol/messages.ts';
 import { MessageError } from '../../protocol/refusal.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
+import type { Runner } from '../runtime/runner.ts';
 import { type Signer, toHex } from '../state/keys.ts';
 import { trackWanted } from './requests.ts';
 
-/** A task whose pipeline runs over the journal, as the broker's side and the HTTP API both see it. */
+/** On a cluster, the partitions that do a task's ingest. */
+export interface Partitions {
+  readonly counters: Counters[];
+  readonly refusals: RefusalReport[];
+  /** What they have yet to fold and pass on. */
+  readonly lag: number;
+  wanted(): WantedMessage;
+  label(device: string, payload: Uint8Array): Promise<void>;
+  edit(command: Edit): Promise<unknown>;
+  /** Gives a release number that nobody has had. */
+  claimNumber(atLeast: number): Promise<number>;
+}
+
+export interface ServingOptions {
+  runner: Runner;
+  signer: Signer;
+  clock: SchedulerLike;
+  partitions?: Partitions;
+}
+
+/** A task whose pipeline runs, as the broker's side and the HTTP API both see it. */
 export class ServedTask {
   readonly task: Task;
-  /** What the fold says. It goes on whether or not anyone listens. */
   readonly outputs$: Observable<Output>;
   readonly signer: Signer;
+  readonly partitions: Partitions | undefined;
   /** The release that the broker is known to retain for each profile. */
   readonly retained = new Map<string, number>();
-  readonly #journal: Ledger;
-  readonly #wanted: () => WantedMessage;
+  readonly wanted: () => WantedMessage;
+  readonly #runner: Runner;
   readonly #signedBytes = new WeakMap<Uint8Array, Uint8Array>();
 
-  constructor(task: Task, journal: Ledger, signer: Signer) {
+  constructor(task: Task, { runner, signer, clock, partitions }: ServingOptions) {
     this.task = task;
     this.signer = signer;
-    this.#journal = journal;
-    this.#wanted = trackWanted(task);
-    const outputs$ = new Subject<Output>();
-    journal.entries$
-      .pipe(
-        filter(({ entry }) => entry.task === task.plan.name),
-        foldTask(task),
-      )
-      .subscribe({ next: (output) => outputs$.next(output), error: (error) => journal.fail(error) });
-    this.outputs$ = outputs$;
+    this.partitions = partitions;
+    this.wanted = partitions ? () => partitions.wanted() : trackWanted(task.ingest, clock);
+    this.#runner = runner;
+    this.outputs$ = runner.start(task.plan.name, task, foldTask(task));
   }
 
   get name(): string {
@@ -45,30 +61,30 @@ export class ServedTask {
   }
 
   /** Logs something, and resolves with its position once the fold has seen it. */
-  async record(happening: Happening): Promise<number> {
-    const position = await this.#journal.append(this.name, happening);
-    await this.#journal.folded(position);
-    return position;
+  async record(event: LogEvent): Promise<number> {
+    const release = 'decision' in event ? event.decision.release : null;
+    if (release && this.partitions) release.number = await this.partitions.claimNumber(release.number);
+    return this.#runner.record(this.name, event);
   }
 
   /** Checks a command, logs it, and gives what the fold made of it. A refusal is a `MessageError`. */
   async command(unchecked: unknown): Promise<Outcome> {
     const command = parseCommand(unchecked);
+    // Only a partition may know the device that is to be forgotten.
+    if (command.command === 'forget') await this.partitions?.edit(command);
     const answer = (await this.#outputsFor({ type: 'command', command })).find(({ type }) => type === 'answered');
     const { reply } = answer as Answered;
     if ('error' in reply) throw new MessageError('value', reply.error);
+    if (isEdit(command) && command.command !== 'forget') await this.partitions?.edit(command);
     return reply;
   }
 
   /** Logs a label as if it had come on the device's topic. A refusal is a `MessageError`. */
   async label(device: string, payload: Uint8Array): Promise<void> {
+    if (this.partitions) return this.partitions.label(device, payload);
     const outputs = await this.#outputsFor({ type: 'received', route: 'labels', device, payload });
     const refused = outputs.find((output) => output.type === 'refused');
     if (refused) throw new MessageError(refused.error.reason, refused.error.error);
-  }
-
-  wanted(): WantedMessage {
-    return this.#wanted();
   }
 
   status(): StatusMessage {
@@ -77,7 +93,8 @@ export class ServedTask {
       const release = recordOf(releases, name)?.release;
       return release && release.number !== this.retained.get(name);
     });
-    const counts = statusOf(this.task, this.#journal.unfolded(plan.name) + unpublished.length);
+    const inFlight = this.#runner.log.unfolded(plan.name) + unpublished.length + (this.partitions?.lag ?? 0);
+    const counts = statusOf(this.task, inFlight, this.partitions?.counters);
     return { online: true, ...counts, publicKey: toHex(this.signer.publicKey) };
   }
 
@@ -89,13 +106,13 @@ export class ServedTask {
   }
 
   /** Logs something, and gives the fold's answers to it and its refusals of it. */
-  async #outputsFor(happening: Happening): Promise<Output[]> {
+  async #outputsFor(event: LogEvent): Promise<Output[]> {
     const heard: [position: number, output: Output][] = [];
     const listening = this.outputs$
       .pipe(filter(({ type }) => type === 'answered' || type === 'refused'))
-      .subscribe((output) => heard.push([this.task.position, output]));
+      .subscribe((output) => heard.push([this.task.time.position, output]));
     try {
-      const position = await this.record(happening);
+      const position = await this.record(event);
       return heard.flatMap(([at, output]) => (at === position ? [output] : []));
     } finally {
       listening.unsubscribe();

@@ -9,6 +9,7 @@ import {
   map,
   merge,
   type Observable,
+  type SchedulerLike,
   startWith,
   switchMap,
   tap,
@@ -21,8 +22,8 @@ import { encode } from '../../protocol/encoding.ts';
 import type { InputsMessage, PredictionMessage } from '../../protocol/messages.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
 import { type TaskAddress, topicOf } from '../../protocol/topics.ts';
+import { runEvaluations } from '../compaction/evaluations.ts';
 import type { JobThread } from '../compaction/job-thread.ts';
-import { runWeighings } from '../compaction/evaluations.ts';
 import type { Link, Logger } from '../link.ts';
 import { deliverInChunks } from './chunked-delivery.ts';
 import { limitRate } from './limit-rate.ts';
@@ -45,11 +46,12 @@ export type Announcement =
   | { type: 'release'; value: GatewayRelease }
   | { type: 'status'; value: GatewayStatus };
 
-export interface Surroundings {
+export interface ServiceContext {
   address: TaskAddress;
   link: Link;
   compactor: JobThread;
   logger: Logger;
+  clock: SchedulerLike;
 }
 
 const STATUS_INTERVAL_MS = 200;
@@ -57,27 +59,27 @@ const TICK_INTERVAL_MS = 100;
 const TICKS_PER_REVIEW = 5;
 const ERRORS_PER_SECOND = { each: 20, all: 1000 };
 
-export function serveTask(served: ServedTask, around: Surroundings): Observable<Announcement> {
+export function serveTask(served: ServedTask, serving: ServiceContext): Observable<Announcement> {
   const { task, outputs$ } = served;
-  const { address, link } = around;
+  const { address, link } = serving;
   return merge(
-    answerDevices(outputs$, around),
-    publishReleases(served, around).pipe(map((value): Announcement => ({ type: 'release', value }))),
-    publishInputs(served, around),
+    answerDevices(outputs$, serving),
+    publishReleases(served, serving).pipe(map((value): Announcement => ({ type: 'release', value }))),
+    publishInputs(served, serving),
     deliverInChunks(task, outputs$, { address, link, signed: (release) => served.signed(release) }),
     tellModes(task, outputs$, address, link),
     askForLabels(() => served.wanted(), address, link),
-    publishStatus(served, around),
+    publishStatus(served, serving),
     recordTicks(served),
-    runWeighings(task, around, (happening) => served.record(happening)),
+    runEvaluations(task.manager, serving, (event) => served.record(event)),
   );
 }
 
-export function sayGoodbye(served: ServedTask, { address, link }: Surroundings): Promise<unknown> {
+export function publishOffline(served: ServedTask, { address, link }: ServiceContext): Promise<unknown> {
   return link.retain(topicOf(address, 'status'), encode({ ...served.status(), online: false }, 'json'));
 }
 
-/** Sends the per-device half's predictions and refusals. */
+/** Sends ingest's predictions and refusals. */
 export function answerDevices(
   outputs$: Observable<Output>,
   { address, link }: { address: TaskAddress; link: Pick<Link, 'send'> },
@@ -98,7 +100,7 @@ export function answerDevices(
   return merge(predictions$, errors$);
 }
 
-function publishInputs({ task }: ServedTask, { address, link }: Surroundings): Observable<never> {
+function publishInputs({ task }: ServedTask, { address, link }: ServiceContext): Observable<never> {
   const { names, bank } = task.plan.space;
   // These two say nothing about what to send, and released programs refuse keys that they do not know.
   const signal = bank && { ...bank.spec, format: undefined, orientation: undefined };
@@ -109,7 +111,7 @@ function publishInputs({ task }: ServedTask, { address, link }: Surroundings): O
   );
 }
 
-function publishStatus(served: ServedTask, { address, link }: Surroundings): Observable<Announcement> {
+function publishStatus(served: ServedTask, { address, link }: ServiceContext): Observable<Announcement> {
   const changes$ = timer(STATUS_INTERVAL_MS, STATUS_INTERVAL_MS).pipe(
     startWith(0),
     map(() => served.status()),
@@ -127,7 +129,8 @@ function publishStatus(served: ServedTask, { address, link }: Surroundings): Obs
 /** The fold has no clock of its own, so it is told that time passes while stragglers or canaries are awaited. */
 function recordTicks(served: ServedTask): Observable<never> {
   const { task } = served;
-  const isReviewDue = (count: number): boolean => count % TICKS_PER_REVIEW === 0 && rolloutsUnderWay(task).length > 0;
+  const isReviewDue = (count: number): boolean =>
+    count % TICKS_PER_REVIEW === 0 && rolloutsUnderWay(task.manager).length > 0;
   return timer(0, TICK_INTERVAL_MS).pipe(
     filter((count) => task.devices.waiting.size > 0 || isReviewDue(count)),
     exhaustMap(() => served.record({ type: 'tick' })),

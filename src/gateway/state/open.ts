@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { SchedulerLike } from 'rxjs';
 import type { Entry } from '../../pipeline/entries.ts';
-import { Journal } from '../runtime/local-log.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import type { Task } from '../../pipeline/task.ts';
 import { lockFolder } from '../../store/lock.ts';
@@ -11,20 +11,20 @@ import { DATABASE_FILE, Store } from '../../store/store.ts';
 import type { Settings } from '../config/config.ts';
 import { Lifetime } from '../lifetime.ts';
 import type { Logger } from '../link.ts';
+import { LocalLog } from '../runtime/local-log.ts';
 import { checkDatabase } from './check.ts';
-import { giveHeadStart } from './warm-start.ts';
 import { hasKey, openSigner, type Signer } from './keys.ts';
 import { loadTask, savePlan, storedPlans } from './plans.ts';
 import { reconfigure } from './reconfigure.ts';
+import { warmStart } from './warm-start.ts';
 
 export interface State {
   folder: string;
   /** Names this gateway's sessions on an outside broker. */
   id: string;
   signer: Signer;
-  /** In the order of the configuration. */
   tasks: Task[];
-  journal: Journal;
+  log: LocalLog;
 }
 
 const WARNING_INTERVAL_MS = 10_000;
@@ -33,7 +33,7 @@ const WARNING_INTERVAL_MS = 10_000;
 export async function openState(
   settings: Settings,
   given: string | undefined,
-  { lifetime, logger }: { lifetime: Lifetime; logger: Logger },
+  { lifetime, logger, clock }: { lifetime: Lifetime; logger: Logger; clock?: SchedulerLike },
 ): Promise<State> {
   const folder = given ?? (await temporaryFolder(lifetime));
   const store = await openStore(folder, lifetime);
@@ -46,10 +46,11 @@ export async function openState(
   const signer = await openSigner(folder, settings.signingKey, logger);
   await reconfigure(store, folder, settings.tasks, logger);
 
-  const tasks = settings.tasks.map((plan) => loadTask(store, plan));
-  for (const [index, { start }] of settings.tasks.entries()) {
-    const task = tasks[index];
-    if (start && (task.schooling.learned === 0 || task.tally.isEmptied)) await giveHeadStart(task, start, logger);
+  const tasks: Task[] = [];
+  for (const plan of settings.tasks) {
+    const task = loadTask(store, plan);
+    if (plan.start && (task.learned === 0 || task.trainer.isEmptied)) await warmStart(task, plan.start, logger);
+    tasks.push(task);
   }
   // Whatever is logged from here on is folded over this state and under these plans, however they change later.
   await store.checkpoint(store.checkpointed, () => {
@@ -58,7 +59,13 @@ export async function openState(
       savePlan(store, task.plan);
     }
   });
-  return { folder, id: store.id, signer, tasks, journal: new Journal(store, tasks, warnOfOverflow(logger)) };
+  return {
+    folder,
+    id: store.id,
+    signer,
+    tasks,
+    log: new LocalLog(store, { clock, onOverflow: warnOfOverflow(logger) }),
+  };
 }
 
 /** The plans that a folder last ran under, before any gateway has it. A new folder has none. */

@@ -6,20 +6,20 @@ import type { Source } from '../../protocol/foreign/source.ts';
 import type { Store } from '../../store/store.ts';
 
 /** No task can have this name. */
-const SHELF = '*';
+const OWNER = '*';
 const SECTION = 'plans';
 
 /** Of every task that the folder has had, whether or not it is still configured. */
 export function storedPlans(store: Store<Entry>): TaskPlan[] {
   return store
-    .shelf(SHELF)
+    .stateOf(OWNER)
     .list<TaskPlan>(SECTION)
     .map((plan) => withTerms(plan, (terms) => new Map(terms)));
 }
 
 /** Belongs inside a checkpoint. */
 export function savePlan(store: Store<Entry>, plan: TaskPlan): void {
-  store.shelf(SHELF).put(
+  store.stateOf(OWNER).put(
     SECTION,
     plan.name,
     withTerms(plan, (terms) => [...terms]),
@@ -28,7 +28,7 @@ export function savePlan(store: Store<Entry>, plan: TaskPlan): void {
 
 export function loadTask(store: Store<Entry>, plan: TaskPlan): Task {
   try {
-    return new Task(plan, store.shelf(plan.name), store.backlog(plan.name));
+    return new Task(plan, store);
   } catch (cause) {
     throw new Error(`task "${plan.name}" cannot go on from what it has learned: ${(cause as Error).message}`, {
       cause,

@@ -3,8 +3,8 @@ import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { adaptTask, type Change, changeBetween } from '../../pipeline/adapt.ts';
 import type { Entry } from '../../pipeline/entries.ts';
-import type { TaskPlan } from '../../pipeline/plan.ts';
 import { STRAGGLER_WAIT_MS } from '../../pipeline/ingest/timeline.ts';
+import type { TaskPlan } from '../../pipeline/plan.ts';
 import type { Store } from '../../store/store.ts';
 import type { Logger } from '../link.ts';
 import { writeBackup } from './backup.ts';
@@ -43,7 +43,7 @@ export async function reconfigure(
   for (const { before, plan, change } of changed) {
     const task = loadTask(store, before);
     await store.checkpoint(store.checkpointed, () => {
-      adaptTask(task, store.shelf(plan.name), plan, change);
+      adaptTask(task, plan, change);
       savePlan(store, plan);
     });
     report(plan.name, change, backup, logger);

@@ -1,13 +1,14 @@
 // Brings the checkpoint up to the end of the log, before anything else happens to a state folder.
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { filter } from 'rxjs';
 import type { Entry } from '../../pipeline/entries.ts';
-import { FoldError, Journal } from '../runtime/local-log.ts';
 import { foldTask } from '../../pipeline/pipeline.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import type { Store } from '../../store/store.ts';
 import type { Logger } from '../link.ts';
+import { LocalLog } from '../runtime/local-log.ts';
+import { placeholderFor } from '../runtime/log.ts';
+import { FoldError, Runner } from '../runtime/runner.ts';
 import { writeWhole } from './files.ts';
 import { loadTask } from './plans.ts';
 
@@ -29,18 +30,11 @@ export async function recover(store: Store<Entry>, folder: string, plans: TaskPl
 }
 
 function foldRest(store: Store<Entry>, plans: TaskPlan[]): Promise<void> {
-  const tasks = plans.map((plan) => loadTask(store, plan));
-  const journal = new Journal(store, tasks);
-  for (const task of tasks) {
-    journal.entries$
-      .pipe(
-        filter(({ entry }) => entry.task === task.plan.name),
-        foldTask(task),
-      )
-      .subscribe({ error: (error) => journal.fail(error) });
-  }
-  journal.stop();
-  return journal.follow();
+  const log = new LocalLog(store);
+  const runner = new Runner(log);
+  for (const task of plans.map((plan) => loadTask(store, plan))) runner.start(task.plan.name, task, foldTask(task));
+  log.stop();
+  return runner.run();
 }
 
 async function setAside(store: Store<Entry>, folder: string, { logged, account, cause }: FoldError): Promise<string> {
@@ -55,7 +49,6 @@ async function setAside(store: Store<Entry>, folder: string, { logged, account, 
   const file = join(folder, `${position}.json`);
   const payload = entry.type === 'received' ? Buffer.from(entry.payload).toString('base64') : undefined;
   await writeWhole(file, JSON.stringify({ position, ...entry, payload, error: (cause as Error)?.stack }), 0o600);
-  // It belongs to no task, and only holds the place.
-  await store.log.replace(position, { type: 'tick', task: '', atMs: entry.atMs });
+  await store.log.replace(position, placeholderFor(entry));
   return file;
 }

@@ -72,7 +72,7 @@ async function renumber(
   await recover(store, folder, plans, logger);
   const numbers: Restored['numbers'] = new Map();
   for (const plan of plans) {
-    const next = nextNumber(loadTask(store, plan));
+    const next = nextNumber(loadTask(store, plan).manager);
     const from = numberFrom === undefined ? jumpFrom(next, takenAtMs) : Math.max(next, numberFrom);
     const command = { command: 'renumber', from } as const;
     await store.log.append({ type: 'command', command, task: plan.name, atMs: Date.now() });

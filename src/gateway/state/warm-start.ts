@@ -1,33 +1,36 @@
 // Gives a task that has learned nothing yet the recordings, or the saved learner, that its `start` names.
-import { converterOf, isUnnamed } from '../../pipeline/training/conversion.ts';
 import { readExamples } from '../../pipeline/examples.ts';
 import type { Task } from '../../pipeline/task.ts';
+import { converterOf, isUnnamed } from '../../pipeline/training/conversion.ts';
 import { openRecordings, type ReadOptions } from '../../recordings/open.ts';
 import type { SignalSpec } from '../../signal/spec.ts';
 import type { Logger } from '../link.ts';
 import { readLearnerFile } from './learner-file.ts';
 
-export interface HeadStart
+export interface WarmStart
   extends Pick<ReadOptions, 'label' | 'labelFrom' | 'group' | 'ignore' | 'time' | 'timeUnit' | 'decimal'> {
   learner?: string;
   recordings?: string[];
 }
 
-export async function giveHeadStart(
+export async function warmStart(
   task: Task,
-  { learner, recordings, ...reading }: HeadStart,
+  { learner, recordings, ...reading }: WarmStart,
   logger: Logger,
 ): Promise<void> {
-  const { plan, schooling, tally } = task;
+  const {
+    plan,
+    trainer,
+    ingest: { counters },
+  } = task;
   if (learner) await adoptLearner(task, learner);
   if (recordings)
     await learnRecordings(task, recordings, { ...reading, warn: (text) => logger.warn({ task: plan.name }, text) });
-  tally.labels = [...new Set([...tally.labels, ...schooling.classCounts.keys()])];
-  tally.isEmptied = false;
-  logger.info({ task: plan.name, learned: schooling.learned }, 'started from files');
+  counters.labels = [...new Set([...counters.labels, ...trainer.classCounts.keys()])];
+  logger.info({ task: plan.name, learned: trainer.learned }, 'started from files');
 }
 
-async function adoptLearner({ plan: { name, space }, schooling }: Task, path: string): Promise<void> {
+async function adoptLearner({ plan: { name, space }, trainer }: Task, path: string): Promise<void> {
   const { signal, learner } = await readLearnerFile(path);
   const [wanted, found] = [describe(space.bank?.spec, space.names), describe(signal, learner.features)];
   const sameNames =
@@ -38,14 +41,14 @@ async function adoptLearner({ plan: { name, space }, schooling }: Task, path: st
   }
   // Bank 2 begins with bank 1, so a learner of one format serves a task of the other.
   const places = space.names.map((_, at) => (at < learner.features.length ? at : -1));
-  schooling.startFrom(
+  trainer.startFrom(
     { ...learner, features: space.names },
     places.length === learner.features.length ? undefined : converterOf(places),
   );
 }
 
 async function learnRecordings(
-  { plan: { name, space }, schooling }: Task,
+  { plan: { name, space }, trainer }: Task,
   paths: string[],
   options: ReadOptions,
 ): Promise<void> {
@@ -57,9 +60,9 @@ async function learnRecordings(
         'list their names under "vector", or the others under "ignore"',
     );
   }
-  const before = schooling.learned;
-  for await (const examples of readExamples(data, space)) for (const example of examples) schooling.learn(example, 0);
-  if (schooling.learned === before)
+  const before = trainer.learned;
+  for await (const examples of readExamples(data, space)) for (const example of examples) trainer.learn(example);
+  if (trainer.learned === before)
     throw new Error(`${paths[0]}: nothing in it is labelled, so task "${name}" cannot start from it`);
 }
 

@@ -1,14 +1,15 @@
-import { createStanding, type Standing } from '../../fleet/shadow.ts';
+import { createShadow, type Shadow } from '../../fleet/shadow.ts';
 import type { Prediction } from '../../model/model.ts';
 import type { Encoding } from '../../protocol/encoding.ts';
 import type { Cutter } from '../../signal/windows.ts';
 import { Bundled } from '../../store/bundled.ts';
-import type { Shelf } from '../../store/store.ts';
+import type { StateStore } from '../../store/store.ts';
+import type { StreamTime } from '../plan.ts';
 import { forgetOld, type Recent } from './duplicates.ts';
+import type { Kind, Run } from './gaps.ts';
+import { createLabelTrack, type LabelTrack } from './labels.ts';
 import type { SignalMerger } from './sources/signal-merger.ts';
 import type { VectorMerger } from './sources/vector-merger.ts';
-import type { Kind, Run } from './gaps.ts';
-import { createLabelBook, type LabelBook } from './labels.ts';
 import { createTimeline, type Timeline } from './timeline.ts';
 
 /** Everything that a task knows about one device. Plain data, and part of the stored format. */
@@ -27,8 +28,8 @@ export interface Device {
   merger: SignalMerger | VectorMerger | null;
   timeline: Timeline;
   cutter: Cutter | null;
-  labels: LabelBook;
-  standing: Standing;
+  labels: LabelTrack;
+  shadow: Shadow;
   /** Its latest predictions, in a task that smooths them. */
   ballot?: { clock: number; lastMs: number; votes: Prediction[] };
 }
@@ -44,6 +45,16 @@ const TIDY_INTERVAL = 2 ** 17;
 
 const SECTION = 'devices';
 
+/** State format 1 calls the shadow `standing`. */
+function toStored({ shadow, ...device }: Device): unknown {
+  return { ...device, standing: shadow };
+}
+
+function fromStored(stored: Device): Device {
+  const { standing, ...device } = stored as Device & { standing: Shadow };
+  return { ...device, shadow: standing };
+}
+
 /** How much of what a device sent is held back for stragglers. */
 function heldBy({ timeline, merger }: Device): number {
   return timeline.held.length + (merger?.waiting.length ?? 0);
@@ -58,9 +69,12 @@ export class Devices {
   readonly #saved: Bundled<Device>;
   #heardAt = 0;
 
-  constructor(shelf: Shelf) {
-    this.#saved = new Bundled(shelf, SECTION);
-    for (const device of this.#saved.load().sort((a, b) => a.heardAt - b.heardAt)) {
+  constructor(store: StateStore) {
+    this.#saved = new Bundled<Device>(store, SECTION, toStored);
+    for (const device of this.#saved
+      .load()
+      .map(fromStored)
+      .sort((a, b) => a.heardAt - b.heardAt)) {
       this.#byName.set(device.name, device);
       this.#heardAt = device.heardAt;
       if (heldBy(device) > 0) this.waiting.add(device);
@@ -86,7 +100,7 @@ export class Devices {
   }
 
   /** The device that sent the message at this position in the log. */
-  hear(name: string, { position, nowMs }: { position: number; nowMs: number }): Device {
+  hear(name: string, { position, nowMs }: StreamTime): Device {
     if (Math.floor(position / TIDY_INTERVAL) > Math.floor(this.#heardAt / TIDY_INTERVAL)) this.#tidy(position, nowMs);
     if (this.#byName.size >= DEVICES_MAX && !this.#byName.has(name)) this.#makeRoom(nowMs);
     const device = this.#byName.get(name) ?? createDevice(name, position);
@@ -116,8 +130,8 @@ export class Devices {
   }
 
   disconnectAll(): void {
-    for (const device of this.all().filter(({ standing }) => standing.online)) {
-      device.standing.online = false;
+    for (const device of this.all().filter(({ shadow }) => shadow.online)) {
+      device.shadow.online = false;
       this.changed(device);
     }
   }
@@ -153,7 +167,7 @@ export class Devices {
 /** Devices that stream come first, then those that only say that they are online, then the rest by their messages. */
 function useOf(device: Device, nowMs: number): number {
   const messages = nowMs - device.heardAtMs < STREAMING.silenceMs ? Math.min(device.messages, STREAMING.messages) : 0;
-  return Math.max(messages, device.standing.online || heldBy(device) > 0 ? STREAMING.messages - 0.5 : 0);
+  return Math.max(messages, device.shadow.online || heldBy(device) > 0 ? STREAMING.messages - 0.5 : 0);
 }
 
 function createDevice(name: string, position: number): Device {
@@ -168,7 +182,7 @@ function createDevice(name: string, position: number): Device {
     merger: null,
     timeline: createTimeline(position),
     cutter: null,
-    labels: createLabelBook(position),
-    standing: createStanding(),
+    labels: createLabelTrack(position),
+    shadow: createShadow(),
   };
 }

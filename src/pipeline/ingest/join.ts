@@ -1,16 +1,25 @@
 // Where observations meet labels, whichever comes first, and become examples.
+import type { Shadow } from '../../fleet/shadow.ts';
 import type { Example } from '../../learn/learner.ts';
 import type { Unlabelled } from '../../store/backlog.ts';
-import { followClock, type LabelBook, labelCovering, SLACK_MS, setLabel } from './labels.ts';
+import { isPartial } from '../plan.ts';
+import type { Ingest } from './ingest.ts';
+import { followClock, type LabelTrack, labelCovering, SLACK_MS, setLabel } from './labels.ts';
 import type { Observation, Sampled } from './observe.ts';
-import type { Task } from '../task.ts';
 import type { PlacedFrame } from './timeline.ts';
 
-export type Lesson = Omit<Example, 'id'>;
+export type NewExample = Omit<Example, 'id'>;
 
-export interface Taught {
-  type: 'lesson';
-  lesson: Lesson;
+export interface Labelled {
+  type: 'labelled';
+  example: NewExample;
+}
+
+/** The same, with what the later stages need to know of its device. */
+export interface Attributed extends Labelled {
+  sender: Readonly<Shadow> | undefined;
+  /** Whether the device's example before had the same label. */
+  repeatsLabel: boolean;
 }
 
 /** A label for a span of a device's time, which may contradict examples that were learned before. */
@@ -21,11 +30,11 @@ export interface LabelledSpan {
   fromMs: number;
   toMs: number;
   /** The device's labels around it, with this one among them. */
-  book: LabelBook;
+  book: LabelTrack;
 }
 
 /** Notes the label that a message carries. For a span, gives that and the earlier windows that it completes. */
-export function noteLabel(task: Task, { device, placed }: Sampled): (LabelledSpan | Taught)[] {
+export function noteLabel(ingest: Ingest, { device, placed }: Sampled): (LabelledSpan | Labelled)[] {
   const { clock } = placed;
   followClock(device.labels, clock);
   if (placed.type === 'frame') noteInlineLabel(device.labels, placed);
@@ -33,44 +42,65 @@ export function noteLabel(task: Task, { device, placed }: Sampled): (LabelledSpa
 
   const { label, fromMs, toMs } = placed;
   setLabel(device.labels, label, fromMs, toMs);
-  const marginMs = task.windowMs + 2 * SLACK_MS;
+  const marginMs = ingest.windowMs + 2 * SLACK_MS;
   const near = device.labels.spans.filter((each) => each.toMs >= fromMs - marginMs && each.fromMs <= toMs + marginMs);
   const book = { clock, spans: near.map((each) => ({ ...each })) };
   const span: LabelledSpan = { type: 'span', device: device.name, label, fromMs, toMs, book };
-  return [span, ...takeCovered(task, span)];
+  return [span, ...takeCovered(ingest, span)];
 }
 
 /** Takes the windows that wait for this label out of the backlog. */
-export function takeCovered(task: Task, { device, label, fromMs, toMs, book }: LabelledSpan): Taught[] {
+export function takeCovered(ingest: Ingest, { device, label, fromMs, toMs, book }: LabelledSpan): Labelled[] {
   if (label === null) return [];
   const { clock } = book;
   // A window that starts before the span can be covered too, when the span touches another with the same label.
-  const reach = { device, clock, fromMs: fromMs - task.windowMs - SLACK_MS, toMs };
-  return task.backlog
-    .take(reach, task.backlogHorizon, ({ firstMs, lastMs }) => labelCovering(book, firstMs, lastMs) === label)
+  const reach = { device, clock, fromMs: fromMs - ingest.windowMs - SLACK_MS, toMs };
+  return ingest.backlog
+    .take(reach, ingest.backlogHorizon(), ({ firstMs, lastMs }) => labelCovering(book, firstMs, lastMs) === label)
     .map(({ firstMs, lastMs, values }) => ({
-      type: 'lesson',
-      lesson: { device, clock, firstMs, lastMs, label, values },
+      type: 'labelled',
+      example: { device, clock, firstMs, lastMs, label, values },
     }));
 }
 
-/** A lesson when one label covers the observation. Otherwise it goes to the backlog. */
-export function joinLabel(task: Task, { device, clock, firstMs, lastMs, values, label: own }: Observation): Taught[] {
+/** An example when one label covers the observation. Otherwise it goes to the backlog. */
+export function joinLabel(
+  ingest: Ingest,
+  { device, clock, firstMs, lastMs, values, label: own }: Observation,
+): Labelled[] {
   const label = own ?? labelCovering(device.labels, firstMs, lastMs);
   const window = { device: device.name, clock, firstMs, lastMs, values };
-  if (label !== undefined) return [{ type: 'lesson', lesson: { label, ...window } }];
-  keepUnlabelled(task, window);
+  if (label !== undefined) return [{ type: 'labelled', example: { label, ...window } }];
+  keepUnlabelled(ingest, window);
   return [];
 }
 
 export function keepUnlabelled(
-  task: Task,
+  ingest: Ingest,
   { device, clock, firstMs, lastMs, values }: Omit<Unlabelled, 'serial' | 'keptAtMs'>,
 ): void {
-  task.backlog.keep({ serial: task.tally.kept++, device, clock, firstMs, lastMs, keptAtMs: task.nowMs, values });
+  ingest.backlog.keep({
+    serial: ingest.counters.kept++,
+    device,
+    clock,
+    firstMs,
+    lastMs,
+    keptAtMs: ingest.time.nowMs,
+    values,
+  });
 }
 
-function noteInlineLabel(labels: LabelBook, { frame, startMs, periodMs, joinsMs }: PlacedFrame): void {
+export function attribute({ plan, devices, time }: Ingest, { example }: Labelled): Attributed[] {
+  const device = devices.get(example.device);
+  const repeatsLabel = device?.shadow.taught?.label === example.label;
+  if (device && !isPartial(plan, example)) {
+    device.shadow.taught = { label: example.label, atMs: time.nowMs };
+    devices.changed(device);
+  }
+  return [{ type: 'labelled', example, sender: device?.shadow, repeatsLabel }];
+}
+
+function noteInlineLabel(labels: LabelTrack, { frame, startMs, periodMs, joinsMs }: PlacedFrame): void {
   if (frame.label === undefined || frame.length === 0) return;
   const before = (joinsMs ?? -Infinity) - 2 * SLACK_MS;
   // A bridged gap between two frames with one label has that label too.

@@ -1,5 +1,5 @@
 /** What is known about the classes on one device's clock. */
-export interface LabelBook {
+export interface LabelTrack {
   clock: number;
   /** In order and apart. Spans of one label that touch are merged. */
   spans: Span[];
@@ -18,19 +18,19 @@ const SPANS_MAX = 1024;
 /** Sums of sample periods miss a round time by a hair. */
 export const SLACK_MS = 0.01;
 
-export function createLabelBook(clock: number): LabelBook {
+export function createLabelTrack(clock: number): LabelTrack {
   return { clock, spans: [] };
 }
 
 /** Spans mean nothing on a new clock. A label that holds until the next one goes on holding. */
-export function followClock(book: LabelBook, clock: number): void {
+export function followClock(book: LabelTrack, clock: number): void {
   if (book.clock === clock) return;
   book.clock = clock;
   book.spans = book.spans.filter(({ toMs }) => toMs === Infinity).map((span) => ({ ...span, fromMs: -Infinity }));
 }
 
 /** Writes over whatever the span held. Null leaves it unlabelled. */
-export function setLabel(book: LabelBook, label: string | null, fromMs: number, toMs: number): void {
+export function setLabel(book: LabelTrack, label: string | null, fromMs: number, toMs: number): void {
   if (fromMs >= toMs) return;
   const { spans } = book;
   const first = spans.findLastIndex((span) => span.toMs < fromMs - SLACK_MS) + 1;
@@ -46,20 +46,20 @@ export function setLabel(book: LabelBook, label: string | null, fromMs: number, 
 }
 
 /** Gives the spans of some classes another label, or with null none. */
-export function replaceLabels(book: LabelBook, labels: readonly string[], by: string | null): void {
+export function replaceLabels(book: LabelTrack, labels: readonly string[], by: string | null): void {
   book.spans = merged(
     book.spans.flatMap((span) => (labels.includes(span.label) ? (by === null ? [] : { ...span, label: by }) : span)),
   );
 }
 
 /** The label that holds from one sample to another without a break. */
-export function labelCovering({ spans }: LabelBook, firstMs: number, lastMs: number): string | undefined {
+export function labelCovering({ spans }: LabelTrack, firstMs: number, lastMs: number): string | undefined {
   const span = spans.findLast(({ fromMs }) => fromMs <= firstMs + SLACK_MS);
   return span && lastMs + SLACK_MS < span.toMs ? span.label : undefined;
 }
 
 /** Whether any label holds at some time from the one to the other, both included. */
-export function hasLabelWithin({ spans }: LabelBook, fromMs: number, toMs: number): boolean {
+export function hasLabelWithin({ spans }: LabelTrack, fromMs: number, toMs: number): boolean {
   const span = spans.findLast((each) => each.fromMs <= toMs + SLACK_MS);
   return span !== undefined && span.toMs > fromMs;
 }

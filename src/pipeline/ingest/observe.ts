@@ -5,8 +5,8 @@ import type { Bank } from '../../signal/bank.ts';
 import type { SignalSpec } from '../../signal/spec.ts';
 import { breakRun, type Cutter, createCutter, pushFrame, pushReading } from '../../signal/windows.ts';
 import type { Device } from './devices.ts';
+import type { Ingest } from './ingest.ts';
 import { hasLabelWithin } from './labels.ts';
-import type { Task } from '../task.ts';
 import { type Moment, type Placed, type PlacedFrame, place, placeOverdue } from './timeline.ts';
 
 /** A message that has found its place on its device's clock. */
@@ -27,27 +27,27 @@ export interface Observation {
   label?: string;
 }
 
-export function putInOrder(task: Task, device: Device, message: Frame | Vector | Label): Sampled[] {
-  return locate(task, device, place(device.timeline, message, momentOf(task)));
+export function putInOrder(ingest: Ingest, device: Device, message: Frame | Vector | Label): Sampled[] {
+  return locate(ingest, device, place(device.timeline, message, momentOf(ingest)));
 }
 
-export function giveUpOnStragglers(task: Task): Sampled[] {
-  return task.devices
+export function giveUpOnStragglers(ingest: Ingest): Sampled[] {
+  return ingest.devices
     .waitingInOrder()
-    .flatMap((device) => locate(task, device, placeOverdue(device.timeline, momentOf(task))));
+    .flatMap((device) => locate(ingest, device, placeOverdue(device.timeline, momentOf(ingest))));
 }
 
-export function observe(task: Task, { device, placed }: Sampled): Observation[] {
+export function observe(ingest: Ingest, { device, placed }: Sampled): Observation[] {
   const { clock } = placed;
   if (placed.type === 'label') return [];
-  const isDropped = isShed(task, device, placed);
-  if (isDropped) task.tally.shed++;
+  const isDropped = isShed(ingest, device, placed);
+  if (isDropped) ingest.counters.shed++;
   if (placed.type === 'vector') {
     const { timeMs, vector } = placed;
     const { values, label } = vector;
     return isDropped ? [] : [{ type: 'observed', device, clock, firstMs: timeMs, lastMs: timeMs, values, label }];
   }
-  const bank = task.plan.space.bank as Bank;
+  const bank = ingest.plan.space.bank as Bank;
   device.cutter ??= createCutter(bank.spec);
   if ((isDropped || placed.joinsMs === null) && placed.frame.length > 0) breakRun(device.cutter);
   takeReadings(bank.spec, device.cutter, placed);
@@ -65,7 +65,7 @@ export function observe(task: Task, { device, placed }: Sampled): Observation[] 
  * Shedding comes after the timeline, so that the device's clock goes on, and before the costly stages. It spares the
  * frames just after a span too, since resampling the span's last window reads ahead.
  */
-function isShed({ windowMs }: Task, { labels }: Device, placed: Exclude<Placed, { type: 'label' }>): boolean {
+function isShed({ windowMs }: Ingest, { labels }: Device, placed: Exclude<Placed, { type: 'label' }>): boolean {
   if (placed.type === 'vector') {
     const { vector, timeMs } = placed;
     return !!vector.expendable && vector.label === undefined && !hasLabelWithin(labels, timeMs, timeMs);
@@ -85,11 +85,11 @@ function takeReadings(spec: SignalSpec, cutter: Cutter, { frame, startMs, period
   }
 }
 
-function momentOf({ nowMs, position, windowMs }: Task): Moment {
+function momentOf({ time: { nowMs, position }, windowMs }: Ingest): Moment {
   return { atMs: nowMs, freshClock: position, windowMs };
 }
 
-function locate(task: Task, device: Device, inOrder: Placed[]): Sampled[] {
-  task.devices.changed(device);
+function locate(ingest: Ingest, device: Device, inOrder: Placed[]): Sampled[] {
+  ingest.devices.changed(device);
   return inOrder.map((placed) => ({ type: 'sampled', device, placed }));
 }

@@ -1,67 +1,53 @@
 // What the gateway says about an observation.
-import { calibrated } from '../../compact/calibration.ts';
-import { releaseFor } from '../../fleet/releases.ts';
-import { guardOf, type Prediction } from '../../model/model.ts';
+import type { Prediction } from '../../model/model.ts';
 import { smooth } from '../../model/smoothing.ts';
 import type { Encoding } from '../../protocol/encoding.ts';
 import type { PredictionMessage } from '../../protocol/messages.ts';
+import { isPartial, profileOf } from '../plan.ts';
 import type { Reported } from './admit.ts';
-import { watchInput } from '../training/drift.ts';
+import type { Ingest } from './ingest.ts';
 import type { Observation } from './observe.ts';
-import { isPartial } from '../partial.ts';
-import { profileOf } from '../plan.ts';
-import { modelOf, runRelease } from '../running.ts';
-import type { Task } from '../task.ts';
 
 export interface Predicted {
   type: 'predicted';
   device: string;
   encoding: Encoding;
   prediction: PredictionMessage;
-  /** What it was made from, if the gateway made it. */
-  values?: Float32Array;
+  /** If the gateway made it: from what, and the class that the learner gave that. */
+  input?: { label: string; values: Float32Array };
 }
 
-export function predict(task: Task, observation: Observation): Predicted[] {
-  if (isPartial(task, observation)) return [];
-  const { schooling, nowMs } = task;
+export function predict(ingest: Ingest, observation: Observation): Predicted[] {
+  const { plan, predictor } = ingest;
+  if (isPartial(plan, observation)) return [];
   const { device, firstMs, values } = observation;
-  const raw = schooling.learner.predict(values);
-  watchInput(schooling.drift, schooling, { device: device.name, label: raw.label, values }, nowMs);
-  const { label, confidence, anomaly } = refine(task, observation, raw);
+  const raw = predictor.learner.predict(values);
+  const { label, confidence, anomaly } = smoothed(ingest, observation, predictor.answer(device, values, raw));
   const prediction: PredictionMessage = { t: roundTo(firstMs, 100), label, confidence: roundTo(confidence, 10_000) };
   if (anomaly !== undefined) prediction.anomaly = anomaly;
-  return [{ type: 'predicted', device: device.name, encoding: device.encoding, prediction, values }];
+  const input = { label: raw.label, values };
+  return [{ type: 'predicted', device: device.name, encoding: device.encoding, prediction, input }];
 }
 
 /** The gateway sees few of a quiet device's windows, so the device's own predictions stand in for the rest. */
-export function relayPrediction({ plan }: Task, { device, report }: Reported): Predicted[] {
-  if (report.route !== 'up/prediction' || !profileOf(plan, device)?.quiet) return [];
+export function relayPrediction({ plan }: Ingest, { device, report }: Reported): Predicted[] {
+  if (report.route !== 'up/prediction' || !profileOf(plan, device.shadow)?.quiet) return [];
   return [{ type: 'predicted', device: device.name, encoding: device.encoding, prediction: report.body }];
 }
 
-/** `raw` is what the learner says. */
-function refine(task: Task, observation: Observation, raw: Prediction): Prediction {
-  const prediction = askRelease(task, observation) ?? calibrate(task, raw);
-  const { smoothing } = task.plan;
+function smoothed(
+  { plan: { smoothing }, windowMs }: Ingest,
+  observation: Observation,
+  prediction: Prediction,
+): Prediction {
   if (smoothing === 1) return prediction;
   const { device, clock, firstMs, lastMs } = observation;
   // Vectors have no length, so only a new clock breaks their run.
-  const pauseMaxMs = task.windowMs || Infinity;
+  const pauseMaxMs = windowMs || Infinity;
   const { ballot } = device;
   const votes = ballot?.clock === clock && firstMs - ballot.lastMs <= pauseMaxMs ? ballot.votes : [];
   device.ballot = { clock, lastMs, votes };
   return smooth(votes, smoothing, prediction);
-}
-
-/** Only a release can say `unknown`. Where the device's does, the gateway runs it too, and so the two agree. */
-function askRelease({ releases, plan }: Task, { device, values }: Observation): Prediction | undefined {
-  const release = releaseFor(releases, device);
-  return release && guardOf(modelOf(release)) ? runRelease(release, plan.space, values) : undefined;
-}
-
-function calibrate({ releases }: Task, { label, confidence }: Prediction): Prediction {
-  return { label, confidence: releases.calibration ? calibrated(releases.calibration, confidence) : confidence };
 }
 
 function roundTo(value: number, parts: number): number {

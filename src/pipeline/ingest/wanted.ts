@@ -1,9 +1,9 @@
-// Which unlabelled windows would teach the most. A view of the task's state: asking changes nothing.
+// Which unlabelled windows would teach the most. A view of the state: asking changes nothing.
 import { measureScaling } from '../../learn/scaling.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import type { Unlabelled } from '../../store/backlog.ts';
-import { isPartial } from '../partial.ts';
-import type { Task } from '../task.ts';
+import { isPartial } from '../plan.ts';
+import type { Ingest } from './ingest.ts';
 
 export const WANTED_MAX = 10;
 /** How many windows of the backlog are looked at: fewer when they are wide, or when a mixture has to classify them. */
@@ -17,11 +17,11 @@ const EXPLORING_EXAMPLES = 30;
 /** The very farthest window is an outlier more often than a new kind, so this share of the farthest is passed over. */
 const OUTLYING_SHARE = 0.2;
 
-export function wantedLabels(task: Task, nowMs: number): WantedMessage {
-  const { learner, learned } = task.schooling;
-  const candidates = sampleBacklog(task, nowMs)
+export function wantedLabels(ingest: Ingest, nowMs: number): WantedMessage {
+  const { learner, learned } = ingest.predictor;
+  const candidates = sampleBacklog(ingest, nowMs)
     // No label can reach a clock that its device has left.
-    .filter(({ device, clock }) => task.devices.get(device)?.timeline.clock === clock)
+    .filter(({ device, clock }) => ingest.devices.get(device)?.timeline.clock === clock)
     .map((window) => ({ window, ...learner.predict(window.values) }));
   const isExploring = learned < EXPLORING_EXAMPLES || learner.classes.length < 2;
   const doubtful = candidates
@@ -38,12 +38,13 @@ export function wantedLabels(task: Task, nowMs: number): WantedMessage {
 }
 
 /** A bounded, even sample of the whole windows that wait for a label. */
-export function sampleBacklog(task: Task, nowMs: number): Unlabelled[] {
-  const { plan, backlog, backlogHorizon, tally } = task;
+export function sampleBacklog(ingest: Ingest, nowMs: number): Unlabelled[] {
+  const { plan, backlog, counters } = ingest;
   const countMax = (plan.learner.kind ?? 'sparse') === 'sparse' ? CANDIDATES_MAX : MIXTURE_CANDIDATES_MAX;
   const count = Math.min(countMax, Math.ceil(CANDIDATE_VALUES_MAX / plan.space.names.length));
-  const horizon = { ...backlogHorizon, keptAtMs: nowMs - plan.unlabelled.hours * 3_600_000 };
-  return backlog.sample(count, horizon, tally.kept).filter((window) => !isPartial(task, window));
+  return backlog
+    .sample(count, ingest.backlogHorizon(nowMs), counters.kept)
+    .filter((window) => !isPartial(plan, window));
 }
 
 /** The first window, and then each time one that is far from all those already chosen. */

@@ -2,27 +2,27 @@
 import { type Budget, checkBudget } from '../../compact/budget.ts';
 import type { Size } from '../../protocol/commands.ts';
 import { MessageError } from '../../protocol/refusal.ts';
-import { formatFor } from './formats.ts';
 import type { Profile } from '../plan.ts';
-import type { Task } from '../task.ts';
+import { formatFor } from './formats.ts';
+import type { ReleaseManager } from './manager.ts';
 
 /** What a release for the profile has to fit. */
-export function budgetOf(task: Task, profile: Profile): Budget {
+export function budgetOf(manager: ReleaseManager, profile: Profile): Budget {
   const { budget, personal } = profile;
-  const size = chosenSize(task, profile);
+  const size = chosenSize(manager, profile);
   return {
     ...(size ? resized(budget, size) : budget),
-    format: formatFor(task, profile),
+    format: formatFor(manager, profile),
     ...(personal && { personal }),
   };
 }
 
-export function chosenSize({ releases }: Task, { name, budget }: Profile): Size | undefined {
+export function chosenSize({ releases }: ReleaseManager, { name, budget }: Profile): Size | undefined {
   return releases.sizes?.find(({ profile, over }) => profile === name && over === JSON.stringify(budget))?.size;
 }
 
 /** Null goes back to the configured budget. */
-export function setBudget({ releases, plan }: Task, { name, budget }: Profile, size: Size | null): void {
+export function setBudget({ releases, plan }: ReleaseManager, { name, budget }: Profile, size: Size | null): void {
   try {
     if (size) checkBudget(resized(budget, size), plan.space);
   } catch (error) {

@@ -1,56 +1,71 @@
-// Between a task's state and the gate: when a profile is behind, what to weigh, and what to log about it.
+// Around the gate: how far a profile is behind, what to evaluate, and what to log about it.
 import { type Job, needsRelease, type Verdict } from '../../compact/gate.ts';
+import { locateFeatures } from '../../compact/metrics.ts';
+import type { FittedMixture } from '../../dissimilarity/mixture.ts';
 import { type Decision, newestOf, recordOf } from '../../fleet/releases.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
+import type { Example } from '../../learn/learner.ts';
 import { type CompactModel, encodeModel } from '../../model/format.ts';
-import { countByClass } from '../training/buffers.ts';
-import { budgetOf } from './budgets.ts';
-import type { Decided } from '../entries.ts';
-import { partialFor } from '../partial.ts';
 import type { Profile } from '../plan.ts';
 import { modelOf } from '../running.ts';
+import { countByClass } from '../training/buffers.ts';
+import { budgetOf } from './budgets.ts';
+import type { ReleaseManager } from './manager.ts';
 import type { Lag } from './schedule.ts';
-import type { Task } from '../task.ts';
-import { sampleBacklog } from '../ingest/wanted.ts';
+
+export interface Decided {
+  type: 'decision';
+  decision: Decision;
+  /** What a median or relational learner predicts with from here on. */
+  fitted: FittedMixture | null;
+}
 
 /** Past this many labels a task has no need of guesses. */
 const GUESSING_EXAMPLES_MAX = 1000;
 
-/** Under a changed budget, nothing has been weighed yet. */
-export function unweighed(task: Task, profile: Profile): number {
-  const decision = recordOf(task.releases, profile.name)?.decision;
-  const { format, personal, ...limits } = budgetOf(task, profile);
+/** Under a changed budget, nothing has been evaluated yet. */
+export function unevaluated(manager: ReleaseManager, profile: Profile): number {
+  const decision = recordOf(manager.releases, profile.name)?.decision;
+  const { format, personal, ...limits } = budgetOf(manager, profile);
   // A decision from before there were formats names only the limits, and an upgrade is no reason for a release.
   const spellings = [{ ...limits, format, personal }, ...(format === 1 ? [limits] : [])];
   const isSameBudget = spellings.some((budget) => JSON.stringify(budget) === decision?.budget);
-  return task.schooling.progress - (decision && isSameBudget ? decision.learned : 0);
+  return manager.inputs.trainer.progress - (decision && isSameBudget ? decision.learned : 0);
 }
 
-export function lagOf(task: Task, profile: Profile, nowMs: number): Lag {
-  const record = recordOf(task.releases, profile.name);
+export function lagOf(manager: ReleaseManager, profile: Profile, nowMs: number): Lag {
+  const record = recordOf(manager.releases, profile.name);
   // After the wall clock has been set back, everything counts as long ago.
   const since = (thenMs?: number): number => (thenMs === undefined || thenMs > nowMs ? Infinity : nowMs - thenMs);
-  const fresh = unweighed(task, profile);
+  const fresh = unevaluated(manager, profile);
   return {
-    weighed: task.schooling.progress - fresh,
-    unweighed: fresh,
-    urgent: fresh > 0 && !record?.decision.stuck && isNeeded(task, profile),
-    sinceLearnedMs: since(task.schooling.learnedAtMs),
-    sinceWeighedMs: since(record?.decidedAtMs),
+    evaluated: manager.inputs.trainer.progress - fresh,
+    unevaluated: fresh,
+    urgent: fresh > 0 && !record?.decision.stuck && isNeeded(manager, profile),
+    sinceLearnedMs: since(manager.inputs.trainer.learnedAtMs),
+    sinceEvaluatedMs: since(record?.decidedAtMs),
     sinceReleasedMs: since(newestOf(record)?.releasedAtMs),
   };
 }
 
-/** Has a snapshot of the task weighed, and words the outcome for the log. The task goes on learning meanwhile. */
-export async function decide(task: Task, profile: Profile, gate: (job: Job) => Promise<Verdict>): Promise<Decided> {
-  const { plan, schooling, releases } = task;
-  const learned = schooling.progress;
-  const needed = isNeeded(task, profile);
-  const number = nextNumber(task);
-  const budget = budgetOf(task, profile);
-  const heldOut = heldExamples(schooling.holdOut);
-  const guesses = plan.unlabelled.guess && schooling.learned < GUESSING_EXAMPLES_MAX;
-  const unlabelled = guesses ? sampleBacklog(task, task.nowMs) : [];
+/** Has the gate evaluate a snapshot of the learner, which goes on learning meanwhile, and gives the entry for the log. */
+export async function decide(
+  manager: ReleaseManager,
+  profile: Profile,
+  gate: (job: Job) => Promise<Verdict>,
+): Promise<Decided> {
+  const {
+    plan,
+    releases,
+    inputs: { trainer },
+  } = manager;
+  const learned = trainer.progress;
+  const needed = isNeeded(manager, profile);
+  const number = nextNumber(manager);
+  const budget = budgetOf(manager, profile);
+  const heldOut = heldExamples(trainer.holdOut);
+  const guesses = plan.unlabelled.guess && trainer.learned < GUESSING_EXAMPLES_MAX;
+  const unlabelled = guesses ? manager.inputs.unlabelled() : [];
   const {
     release,
     reason,
@@ -63,15 +78,15 @@ export async function decide(task: Task, profile: Profile, gate: (job: Job) => P
     calibration,
     fitted = null,
   } = await gate({
-    learner: schooling.learner.snapshot(),
+    learner: trainer.learner.snapshot(),
     heldOut,
-    partial: partialFor(task, profile.name, newestModel(task, profile.name)),
+    partial: partialFor(manager, profile.name, newestModel(manager, profile.name)),
     unlabelled,
     space: plan.space,
     budget,
     envelope: { task: plan.name, audience: profile.name, number },
     current: newestOf(recordOf(releases, profile.name))?.bytes ?? null,
-    outdated: isOutdated(task, profile),
+    outdated: isOutdated(manager, profile),
     seed: plan.seed,
   });
   const decision: Decision = {
@@ -91,28 +106,35 @@ export async function decide(task: Task, profile: Profile, gate: (job: Job) => P
   if (unlabelled.length > 0) {
     // Agreeing with the learner's guesses is no score, and validates no class.
     decision.score = null;
-    decision.unvalidated = schooling.learner.classes.filter((name) => !heldOut.some(({ label }) => label === name));
+    decision.unvalidated = trainer.learner.classes.filter((name) => !heldOut.some(({ label }) => label === name));
   }
   return { type: 'decision', decision, fitted };
 }
 
 /** A proposal: the fold has the last word. */
-export function nextNumber({ plan, releases }: Task): number {
+export function nextNumber({ plan, releases }: ReleaseManager): number {
   return Math.max(releases.lastNumber + 1, plan.releases.numberFrom);
 }
 
-function isNeeded(task: Task, profile: Profile): boolean {
-  const model = newestModel(task, profile.name);
-  const counts = countByClass(partialFor(task, profile.name, model), task.schooling.classCounts);
-  return needsRelease(isOutdated(task, profile) ? null : model, counts, budgetOf(task, profile));
+function isNeeded(manager: ReleaseManager, profile: Profile): boolean {
+  const model = newestModel(manager, profile.name);
+  const counts = countByClass(partialFor(manager, profile.name, model), manager.inputs.trainer.classCounts);
+  return needsRelease(isOutdated(manager, profile) ? null : model, counts, budgetOf(manager, profile));
 }
 
-function newestModel({ releases }: Task, profile: string): CompactModel | null {
+/** Those of a profile's partial vectors that hold every feature of its release. */
+function partialFor({ plan, inputs }: ReleaseManager, profile: string, model: CompactModel | null): Example[] {
+  const examples = inputs.trainer.partialExamples.get(profile)?.examples;
+  const features = examples && model && locateFeatures(model, plan.space);
+  return features ? examples.filter(({ values }) => features.every((feature) => !Number.isNaN(values[feature]))) : [];
+}
+
+function newestModel({ releases }: ReleaseManager, profile: string): CompactModel | null {
   const release = newestOf(recordOf(releases, profile));
   return release ? modelOf(release) : null;
 }
 
-function isOutdated({ releases, schooling }: Task, { name }: Profile): boolean {
+function isOutdated({ releases, inputs: { trainer } }: ReleaseManager, { name }: Profile): boolean {
   const release = newestOf(recordOf(releases, name));
-  return release ? release.learned < schooling.editedAt : false;
+  return release ? release.learned < trainer.editedAt : false;
 }

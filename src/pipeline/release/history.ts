@@ -5,12 +5,14 @@ import { recordOf } from '../../fleet/releases.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
 import { withFewerExamples } from '../../learn/learner.ts';
 import type { LearningReport, Standings } from '../../protocol/api.ts';
-import type { Lesson } from '../ingest/join.ts';
-import type { Task } from '../task.ts';
+import type { Attributed } from '../ingest/join.ts';
+import { isPartial } from '../plan.ts';
+import type { ReleaseManager } from './manager.ts';
 
 /** What a profile was assessed at: the task's progress at the gate's latest decision, and the current release. */
 interface Occasion {
   profile: string;
+  /** The progress, under its stored name. */
   weighed: number;
   release: number | null;
 }
@@ -23,7 +25,7 @@ export interface Assessed {
 }
 
 /** Plain data, and part of the stored format. */
-export interface Chronicle {
+export interface MetricHistory {
   /** For each class, how often an example had the label of its device's example before. Older ones count less. */
   repeats: { label: string; hits: number; total: number }[];
   profiles: (LearningReport & { occasion: Occasion })[];
@@ -35,61 +37,63 @@ const HISTORY_MAX = 240;
 /** About as many examples of a class as are held out. */
 const MEMORY_EXAMPLES = 400;
 
-export function createChronicle(): Chronicle {
-  return { repeats: [], profiles: [], chart: null };
-}
-
-export function chronicleOf({ chronicle }: Task, profile: string): Chronicle['profiles'][number] | undefined {
-  return chronicle.profiles.find(({ occasion }) => occasion.profile === profile);
+export function historyOf({ history }: ReleaseManager, profile: string): MetricHistory['profiles'][number] | undefined {
+  return history.profiles.find(({ occasion }) => occasion.profile === profile);
 }
 
 /** Scores the baseline that says "the same as last time", which is hard to beat on a slowly changing stream. */
-export function noteLesson({ chronicle: { repeats }, devices, nowMs }: Task, { device, label }: Lesson): void {
-  const teacher = devices.get(device);
-  if (!teacher) return;
-  const { standing } = teacher;
+export function countRepeat(
+  { plan, history: { repeats } }: ReleaseManager,
+  { example, sender, repeatsLabel }: Attributed,
+): void {
+  if (!sender || isPartial(plan, example)) return;
+  const { label } = example;
   const known = repeats.find((each) => each.label === label);
   const count = known ?? { label, hits: 0, total: 0 };
   if (!known) repeats.push(count);
   const kept = 1 - 1 / MEMORY_EXAMPLES;
-  count.hits = kept * count.hits + Number(standing.taught?.label === label);
+  count.hits = kept * count.hits + Number(repeatsLabel);
   count.total = kept * count.total + 1;
-  standing.taught = { label, atMs: nowMs };
-  devices.changed(teacher);
 }
 
 /** Undefined while the profile's latest assessment still holds. */
-export function dueOccasion(task: Task, profile: string): Occasion | undefined {
-  const record = recordOf(task.releases, profile);
-  if (!record || task.schooling.learner.classes.length === 0) return undefined;
+export function dueOccasion(manager: ReleaseManager, profile: string): Occasion | undefined {
+  const record = recordOf(manager.releases, profile);
+  if (!record || manager.inputs.trainer.learner.classes.length === 0) return undefined;
   const due = { profile, weighed: record.decision.learned, release: record.release?.number ?? null };
-  const last = chronicleOf(task, profile)?.occasion;
+  const last = historyOf(manager, profile)?.occasion;
   return last?.weighed === due.weighed && last.release === due.release ? undefined : due;
 }
 
-export function assessmentJob({ schooling, plan, releases }: Task, profile: string): AssessmentJob {
+export function assessmentJob({ inputs: { trainer }, plan, releases }: ReleaseManager, profile: string): AssessmentJob {
   return {
-    learner: withFewerExamples(schooling.learner.snapshot(), ASSESSED_PER_CLASS),
-    heldOut: heldExamples(schooling.holdOut),
+    learner: withFewerExamples(trainer.learner.snapshot(), ASSESSED_PER_CLASS),
+    heldOut: heldExamples(trainer.holdOut),
     space: plan.space,
     release: recordOf(releases, profile)?.release?.bytes ?? null,
   };
 }
 
-export function noteAssessment(task: Task, { occasion, assessment }: Assessed): never[] {
-  const { chronicle, schooling, nowMs } = task;
-  const known = chronicleOf(task, occasion.profile);
-  const page = Object.assign(known ?? { history: [], confusion: null }, { occasion }) as Chronicle['profiles'][number];
-  if (!known) chronicle.profiles.push(page);
-  if (!assessment) return [];
+export function noteAssessment(manager: ReleaseManager, { occasion, assessment }: Assessed): void {
+  const {
+    history,
+    inputs: { trainer },
+    time: { nowMs },
+  } = manager;
+  const known = historyOf(manager, occasion.profile);
+  const report = Object.assign(known ?? { history: [], confusion: null }, {
+    occasion,
+  }) as MetricHistory['profiles'][number];
+  if (!known) history.profiles.push(report);
+  if (!assessment) return;
 
   const { full, released, validated, chart } = assessment;
-  const repeats = chronicle.repeats.filter(({ label }) => schooling.classCounts.has(label));
+  const repeats = history.repeats.filter(({ label }) => trainer.classCounts.has(label));
   const release = released && occasion.release;
-  page.confusion = { release, labels: (released ?? full).labels, counts: (released ?? full).confusion };
-  page.history = thinned(page.history).concat({
+  report.confusion = { release, labels: (released ?? full).labels, counts: (released ?? full).confusion };
+  report.history = thinned(report.history).concat({
     atMs: nowMs,
-    learned: schooling.learned,
+    learned: trainer.learned,
     release,
     full: full.meanRecall,
     released: released?.meanRecall ?? null,
@@ -97,8 +101,7 @@ export function noteAssessment(task: Task, { occasion, assessment }: Assessed): 
       repeats.length > 0 ? repeats.reduce((sum, { hits, total }) => sum + hits / total, 0) / repeats.length : null,
     validated,
   });
-  Object.assign(chronicle, { repeats, chart });
-  return [];
+  Object.assign(history, { repeats, chart });
 }
 
 /** A full history loses every other point of its older half, so it reaches back ever further and stays fine at its end. */

@@ -1,9 +1,11 @@
 import type { Example } from '../../learn/learner.ts';
 import { type Revision, revised } from '../../learn/revision.ts';
-import type { Shelf } from '../../store/store.ts';
+import type { StateStore } from '../../store/store.ts';
+import type { StreamTime } from '../plan.ts';
+import { type Convert, convertExamples } from './conversion.ts';
 
 /** The latest examples of each class that belong to one device, or to one profile. Plain data. */
-export interface Box {
+export interface ExampleBuffer {
   owner: string;
   /** How many examples it was given, and the time and the log position of the latest. */
   offered: number;
@@ -15,45 +17,45 @@ export interface Box {
   examples: Example[];
 }
 
-export interface BoxLimits {
-  /** Past this, the box that has had no example for longest is dropped. */
-  boxesMax: number;
+export interface BufferLimits {
+  /** Past this, the buffer that has had no example for longest is dropped. */
+  buffersMax: number;
   examplesPerClass: number;
-  /** Of one box. Its fullest class gives way. */
+  /** Of one buffer. Its fullest class gives way. */
   valuesMax: number;
 }
 
-/** Examples that are kept apart from the task's learner. Only the boxes that changed are written to a checkpoint. */
-export class Boxes {
-  readonly #shelf: Shelf;
+/** Examples that are kept apart from the task's learner. Only the buffers that changed are written to a checkpoint. */
+export class ExampleBuffers {
+  readonly #store: StateStore;
   readonly #section: string;
-  readonly #limits: BoxLimits;
+  readonly #limits: BufferLimits;
   /** In the order of their latest examples. */
-  readonly #byOwner: Map<string, Box>;
+  readonly #byOwner: Map<string, ExampleBuffer>;
   readonly #changed = new Set<string>();
 
-  constructor(shelf: Shelf, section: string, limits: BoxLimits) {
-    this.#shelf = shelf;
+  constructor(store: StateStore, section: string, limits: BufferLimits) {
+    this.#store = store;
     this.#section = section;
     this.#limits = limits;
-    const saved = shelf.list<Box>(section).sort((a, b) => a.position - b.position);
-    this.#byOwner = new Map(saved.map((box) => [box.owner, box]));
+    const saved = store.list<ExampleBuffer>(section).sort((a, b) => a.position - b.position);
+    this.#byOwner = new Map(saved.map((buffer) => [buffer.owner, buffer]));
   }
 
-  all(): Box[] {
+  all(): ExampleBuffer[] {
     return [...this.#byOwner.values()];
   }
 
-  get(owner: string): Box | undefined {
+  get(owner: string): ExampleBuffer | undefined {
     return this.#byOwner.get(owner);
   }
 
-  add(owner: string, example: Omit<Example, 'id'>, { nowMs, position }: { nowMs: number; position: number }): void {
+  add(owner: string, example: Omit<Example, 'id'>, { nowMs, position }: StreamTime): void {
     const { offered = 0, examples = [] } = this.get(owner) ?? {};
     examples.push({ ...example, id: offered });
     this.#trim(examples);
     this.#drop(owner);
-    if (this.#byOwner.size >= this.#limits.boxesMax) this.#drop(this.all()[0].owner);
+    if (this.#byOwner.size >= this.#limits.buffersMax) this.#drop(this.all()[0].owner);
     this.#byOwner.set(owner, {
       owner,
       offered: offered + 1,
@@ -64,22 +66,31 @@ export class Boxes {
     });
   }
 
-  /** Relabels or removes a box's examples, and drops a box that is left empty. Tells whether anything changed. */
+  /** Relabels or removes a buffer's examples, and drops a buffer that is left empty. Tells whether anything changed. */
   revise(owner: string, revise: Revision, position: number): boolean {
-    const box = this.get(owner);
-    if (!box?.examples.some((example) => revise(example) !== example.label)) return false;
-    box.examples = revised(box.examples, revise);
-    box.changedAt = position;
+    const buffer = this.get(owner);
+    if (!buffer?.examples.some((example) => revise(example) !== example.label)) return false;
+    buffer.examples = revised(buffer.examples, revise);
+    buffer.changedAt = position;
     this.#changed.add(owner);
-    if (box.examples.length === 0) this.#drop(owner);
+    if (buffer.examples.length === 0) this.#drop(owner);
     return true;
+  }
+
+  /** Gives the examples other values, or with null drops them. */
+  convert(convert: Convert | null): void {
+    for (const buffer of this.all()) {
+      this.#changed.add(buffer.owner);
+      if (convert) buffer.examples = convertExamples(buffer.examples, convert);
+      else this.#drop(buffer.owner);
+    }
   }
 
   save(): void {
     for (const owner of this.#changed) {
-      const box = this.get(owner);
-      if (box) this.#shelf.put(this.#section, owner, box);
-      else this.#shelf.remove(this.#section, owner);
+      const buffer = this.get(owner);
+      if (buffer) this.#store.put(this.#section, owner, buffer);
+      else this.#store.remove(this.#section, owner);
     }
     this.#changed.clear();
   }

@@ -1,12 +1,12 @@
-// What a checkpoint holds of a task's schooling. The examples are nearly all of it, and are stored apart.
+// What a checkpoint holds of a trainer. The examples are nearly all of it, and are stored apart.
 import { type LearnerSettings, upToDate } from '../../learn/create.ts';
 import type { HoldOut } from '../../learn/hold-out.ts';
 import { type Example, type LearnerSnapshot, withFewerExamples } from '../../learn/learner.ts';
 import type { ClassSample } from '../../learn/reservoir.ts';
 import { Archive } from '../../store/archive.ts';
-import type { Shelf } from '../../store/store.ts';
+import type { StateStore } from '../../store/store.ts';
 
-export interface Schooled {
+export interface TrainerState {
   /** As they were configured. */
   settings: LearnerSettings;
   learner: LearnerSnapshot;
@@ -16,57 +16,58 @@ export interface Schooled {
   learnedAtMs: number;
   revisions: number;
   editedAt: number;
+  isEmptied?: boolean;
 }
 
 /** Its reservoirs are empty, and `numbers` has the examples of each of their classes in turn. */
-interface Stored extends Schooled {
+interface Stored extends TrainerState {
   numbers: Float64Array[];
 }
 
 const [SECTION, NAME] = ['task', 'schooling'];
 
-export class Transcript {
-  readonly #shelf: Shelf;
+export class TrainerCheckpoint {
+  readonly #store: StateStore;
   readonly #examples: Archive<Example>;
 
-  constructor(shelf: Shelf) {
-    this.#shelf = shelf;
-    this.#examples = new Archive(shelf, 'examples');
+  constructor(store: StateStore) {
+    this.#store = store;
+    this.#examples = new Archive(store, 'examples');
   }
 
-  load(): Schooled | undefined {
-    const stored = this.#shelf.get<Stored>(SECTION, NAME);
+  load(): TrainerState | undefined {
+    const stored = this.#store.get<Stored>(SECTION, NAME);
     if (!stored) return undefined;
-    const { numbers, ...schooled } = stored;
-    samplesIn(schooled).forEach((sample, at) => {
+    const { numbers, ...state } = stored;
+    samplesIn(state).forEach((sample, at) => {
       sample.examples = Array.from(numbers[at], (number) => this.#examples.itemAt(number));
     });
-    return { ...schooled, learner: upToDate(schooled.learner, schooled.settings) };
+    return { ...state, learner: upToDate(state.learner, state.settings) };
   }
 
-  saveAhead(schooled: Schooled): Generator<void> {
-    return this.#examples.saveAhead(examplesIn(schooled));
+  saveAhead(state: TrainerState): Generator<void> {
+    return this.#examples.saveAhead(examplesIn(state));
   }
 
-  save(schooled: Schooled): void {
-    this.#examples.save(examplesIn(schooled));
-    const numbers = samplesIn(schooled).map(
+  save(state: TrainerState): void {
+    this.#examples.save(examplesIn(state));
+    const numbers = samplesIn(state).map(
       ({ examples }) => new Float64Array(examples.map((example) => this.#examples.numberOf(example))),
     );
     const stored: Stored = {
-      ...schooled,
-      learner: withFewerExamples(schooled.learner, 0),
-      holdOut: withFewerExamples(schooled.holdOut, 0),
+      ...state,
+      learner: withFewerExamples(state.learner, 0),
+      holdOut: withFewerExamples(state.holdOut, 0),
       numbers,
     };
-    this.#shelf.put(SECTION, NAME, stored);
+    this.#store.put(SECTION, NAME, stored);
   }
 }
 
-function samplesIn({ learner, holdOut }: Schooled): ClassSample[] {
+function samplesIn({ learner, holdOut }: TrainerState): ClassSample[] {
   return [...learner.reservoir.classes, ...holdOut.reservoir.classes];
 }
 
-function examplesIn(schooled: Schooled): Example[] {
-  return samplesIn(schooled).flatMap(({ examples }) => examples);
+function examplesIn(state: TrainerState): Example[] {
+  return samplesIn(state).flatMap(({ examples }) => examples);
 }

@@ -1,5 +1,4 @@
 // Notices when a task's stream stops resembling its past, and lets its memory move on.
-
 import {
   createDriftDetector,
   type DriftDetector,
@@ -14,6 +13,7 @@ import { type HoldOut, withdrawExamples } from '../../learn/hold-out.ts';
 import type { Example, Learner } from '../../learn/learner.ts';
 import { vectorsOf } from '../../learn/reservoir.ts';
 import type { DriftStatus, StatusMessage } from '../../protocol/status.ts';
+import type { StreamTime } from '../plan.ts';
 
 type Kind = keyof StatusMessage['drift'];
 
@@ -33,7 +33,9 @@ export interface Drift {
 }
 
 /** What drift is measured against, and what it changes. */
-export interface School {
+export interface Monitored {
+  readonly time: StreamTime;
+  readonly drift: Drift;
   readonly learner: Learner;
   readonly holdOut: HoldOut;
   readonly classCounts: ReadonlyMap<string, number>;
@@ -75,24 +77,25 @@ export function startWatchingAgain(drift: Drift): void {
 }
 
 /** Takes any window or vector, under the label that was predicted for it. */
-export function watchInput(drift: Drift, school: School, input: Arrival & Pick<Example, 'values'>, atMs: number): void {
-  const extent = extentOf(drift, school, input.label);
-  if (extent) watch(drift, school, 'inputs', { device: input.device, missed: isOutside(extent, input.values) }, atMs);
+export function watchInput(trainer: Monitored, input: Arrival & Pick<Example, 'values'>): void {
+  const extent = extentOf(trainer, input.label);
+  if (extent) watch(trainer, 'inputs', { device: input.device, missed: isOutside(extent, input.values) });
 }
 
 /** Takes an example that is about to be learned. */
-export function watchError(drift: Drift, school: School, { device, label, values }: Example, atMs: number): void {
-  if ((school.classCounts.get(label) ?? 0) < EXAMPLES_MIN) return;
-  const answer = school.learner.predict(values).label;
-  watch(drift, school, 'errors', { device, missed: answer !== label }, atMs);
+export function watchError(trainer: Monitored, { device, label, values }: Example): void {
+  if ((trainer.classCounts.get(label) ?? 0) < EXAMPLES_MIN) return;
+  const { drift } = trainer;
+  const answer = trainer.learner.predict(values).label;
+  watch(trainer, 'errors', { device, missed: answer !== label });
   // An example with a wrong label is missed too, but looks like the class that it was taken for.
-  const extent = answer === label ? undefined : extentOf(drift, school, answer);
+  const extent = answer === label ? undefined : extentOf(trainer, answer);
   drift.stumbles = extent && isOutside(extent, values) ? drift.stumbles + 1 : 0;
-  if (drift.stumbles >= STUMBLES_MIN) drift.insistsBefore = school.learned + INSISTED_EXAMPLES;
+  if (drift.stumbles >= STUMBLES_MIN) drift.insistsBefore = trainer.learned + INSISTED_EXAMPLES;
 }
 
 /** Follows an example that was just learned or held out. */
-export function moveOn(drift: Drift, { learner, holdOut }: School, { device, label }: Example): void {
+export function moveOn({ drift, learner, holdOut }: Monitored, { device, label }: Example): void {
   const { shifts, arrivals } = drift;
   if (shifts.length === 0 || arrivals.push({ device, label }) < ARRIVALS_PER_ROUND) return;
   const { reservoir } = learner.snapshot();
@@ -115,18 +118,18 @@ export function driftStatus({ watches, alarms }: Drift): StatusMessage['drift'] 
   return { errors: statusOf('errors'), inputs: statusOf('inputs') };
 }
 
-function watch(drift: Drift, { learned }: School, kind: Kind, outcome: Outcome, atMs: number): void {
+function watch({ drift, learned, time }: Monitored, kind: Kind, outcome: Outcome): void {
   const { riseMin, pace, onlyWhenFull } = RULES[kind];
   const rise = recordOutcome(drift.watches[kind], outcome, riseMin);
   if (!rise) return;
   const { devices, disputed } = rise;
-  drift.alarms[kind] = { alarms: drift.alarms[kind].alarms + 1, latest: { atMs, devices } };
+  drift.alarms[kind] = { alarms: drift.alarms[kind].alarms + 1, latest: { atMs: time.nowMs, devices } };
   drift.shifts = [...drift.shifts, { beforeId: learned - RECENT / 2, devices, pace, onlyWhenFull }].slice(-SHIFTS_MAX);
   // The learner serves every device, so it is not bent to one that the others contradict.
   if (!disputed) drift.insistsBefore = learned + INSISTED_EXAMPLES;
 }
 
-function extentOf(drift: Drift, { learner, classCounts }: School, label: string): Extent | undefined {
+function extentOf({ drift, learner, classCounts }: Monitored, label: string): Extent | undefined {
   const count = classCounts.get(label) ?? 0;
   if (count < EXAMPLES_MIN) return undefined;
   const known = drift.extents.find((each) => each.label === label);

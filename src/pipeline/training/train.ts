@@ -1,36 +1,29 @@
-// Where the per-task half takes over: it learns lessons, and corrects the examples that a later span contradicts.
+// Training's stages: it learns examples, and corrects those that a later span contradicts.
 import type { Example } from '../../learn/learner.ts';
-import { reviseBoxed } from '../boxed.ts';
-import { noteLesson } from '../release/history.ts';
-import { keepUnlabelled, type LabelledSpan, type Lesson, type Taught } from '../ingest/join.ts';
+import type { Revision } from '../../learn/revision.ts';
+import type { Unlabelled } from '../../store/blocks.ts';
+import type { Attributed, LabelledSpan } from '../ingest/join.ts';
 import { labelCovering, SLACK_MS } from '../ingest/labels.ts';
-import { isPartial, keepPartial } from '../partial.ts';
-import { keepPersonal } from '../release/personal.ts';
-import { examineCanary } from '../release/rollouts.ts';
-import type { Task } from '../task.ts';
-
-/** All that the per-device half has for the learner. */
-export type Teaching = Taught | LabelledSpan;
-
-export function study(task: Task, teaching: Teaching): never[] {
-  if (teaching.type === 'lesson') learn(task, teaching.lesson);
-  else correct(task, teaching);
-  return [];
+import { isPartial, profileOf } from '../plan.ts';
+import type { Trainer } from './trainer.ts';
+/** An example that has lost its label, and waits for another. */
+export interface Withdrawn extends Omit<Unlabelled, 'serial' | 'keptAtMs'> {
+  type: 'withdrawn';
 }
 
-function learn(task: Task, lesson: Lesson): void {
-  keepPersonal(task, lesson);
-  if (isPartial(task, lesson)) keepPartial(task, lesson);
-  else {
-    task.tally.isEmptied &&= false;
-    noteLesson(task, lesson);
-    examineCanary(task, lesson);
-    task.schooling.learn(lesson, task.nowMs);
+export function train(trainer: Trainer, { example, sender }: Attributed): void {
+  const { plan, time } = trainer;
+  const profile = profileOf(plan, sender);
+  if (profile?.personal && sender?.personal) trainer.personalExamples.add(example.device, example, time);
+  if (!isPartial(plan, example)) trainer.learn(example);
+  else if (profile) {
+    trainer.partialExamples.add(profile.name, example, time);
+    trainer.noteOutsideChange();
   }
 }
 
-/** Examples that a span contradicts take its label. Those that no one label covers any more wait in the backlog again. */
-function correct(task: Task, { device, book, label, fromMs, toMs }: LabelledSpan): void {
+/** Examples that a span contradicts take its label. Gives those that no one label covers any more. */
+export function correct(trainer: Trainer, { device, book, label, fromMs, toMs }: LabelledSpan): Withdrawn[] {
   const { clock } = book;
   const isContradicted = (example: Example): boolean =>
     example.clock === clock &&
@@ -39,8 +32,25 @@ function correct(task: Task, { device, book, label, fromMs, toMs }: LabelledSpan
     example.firstMs + SLACK_MS < toMs &&
     example.lastMs + SLACK_MS >= fromMs;
   const relabel = ({ firstMs, lastMs }: Example): string | null => labelCovering(book, firstMs, lastMs) ?? null;
-  reviseBoxed(task, (example) => (isContradicted(example) ? relabel(example) : example.label), device);
-  for (const { firstMs, lastMs, values } of task.schooling.correct(isContradicted, relabel, task.nowMs)) {
-    keepUnlabelled(task, { device, clock, firstMs, lastMs, values });
+  reviseBuffers(trainer, (example) => (isContradicted(example) ? relabel(example) : example.label), device);
+  return trainer
+    .correct(isContradicted, relabel)
+    .map(({ firstMs, lastMs, values }) => ({ type: 'withdrawn', device, clock, firstMs, lastMs, values }));
+}
+
+/** An operator's edit. Gives how many remembered examples it changed. */
+export function editExamples(trainer: Trainer, revise: Revision): number {
+  reviseBuffers(trainer, revise);
+  return trainer.edit(revise);
+}
+
+/** Naming a device spares the others' personal examples. */
+function reviseBuffers(trainer: Trainer, revise: Revision, device?: string): void {
+  const { personalExamples, partialExamples, time } = trainer;
+  for (const owner of device ? [device] : personalExamples.all().map((buffer) => buffer.owner)) {
+    personalExamples.revise(owner, revise, time.position);
+  }
+  for (const { owner } of partialExamples.all()) {
+    if (partialExamples.revise(owner, revise, time.position)) trainer.noteOutsideChange();
   }
 }

@@ -5,22 +5,33 @@ import { createHoldOut, type HoldOut, reviseHoldOut, trainOrHoldOut, withdrawExa
 import type { Example, Learner, LearnerSnapshot } from '../../learn/learner.ts';
 import { type ClassSample, type Reservoir, recordedCount } from '../../learn/reservoir.ts';
 import { type Revision, revised } from '../../learn/revision.ts';
-import type { Shelf } from '../../store/store.ts';
+import type { StateStore } from '../../store/store.ts';
+import type { NewExample } from '../ingest/join.ts';
+import { type StageContext, type StreamTime, type TaskPlan, windowMsOf } from '../plan.ts';
+import { ExampleBuffers } from './buffers.ts';
+import { TrainerCheckpoint, type TrainerState } from './checkpoint.ts';
 import { type Convert, convertExamples } from './conversion.ts';
 import { createDrift, type Drift, moveOn, startWatchingAgain, watchError } from './drift.ts';
-import type { TaskPlan } from '../plan.ts';
-import { type Schooled, Transcript } from './checkpoint.ts';
 
 const SECTION = 'task';
 /** Batch fits belong to the worker, and come back through the log. */
-const OFF_THREAD = { fitting: 'outside' } as const;
+export const OFF_THREAD = { fitting: 'outside' } as const;
+const PERSONAL_LIMITS = { buffersMax: 256, examplesPerClass: 32, valuesMax: 2 ** 16 };
+const PARTIAL_LIMITS = { buffersMax: 32, examplesPerClass: 500, valuesMax: 2 ** 20 };
 
-/** The per-task half of the pipeline: the learner, the held-out examples, and how much they have seen. */
-export class Schooling {
+/** The state of training: the learner, its examples and the held-out ones, and how much they have seen. */
+export class Trainer {
+  readonly plan: TaskPlan;
+  readonly time: StreamTime;
   learner: Learner;
   holdOut: HoldOut;
   readonly drift: Drift;
   readonly classCounts: Map<string, number>;
+  /** By device, for personal releases, and by profile, the vectors that hold only some features. */
+  readonly personalExamples: ExampleBuffers;
+  readonly partialExamples: ExampleBuffers;
+  /** A change of inputs has left no example, and there has been none since. */
+  isEmptied: boolean;
   /** Examples so far, held-out ones too, and when the latest came. */
   learned: number;
   learnedAtMs: number;
@@ -28,29 +39,34 @@ export class Schooling {
   editedAt: number;
   /** Corrections and edits so far. */
   #revisions: number;
-  readonly #shelf: Shelf;
-  readonly #transcript: Transcript;
-  readonly #seed: number;
+  readonly #store: StateStore;
+  readonly #checkpoint: TrainerCheckpoint;
   #settings: LearnerSettings;
   #isSaved: boolean;
 
-  constructor({ space, seed, learner: settings }: TaskPlan, shelf: Shelf) {
-    this.#transcript = new Transcript(shelf);
-    const saved = this.#transcript.load();
+  constructor({ plan, time, store }: StageContext) {
+    const { learner: settings } = plan;
+    this.plan = plan;
+    this.time = time;
+    this.#checkpoint = new TrainerCheckpoint(store);
+    const saved = this.#checkpoint.load();
     this.learner =
       saved && isDeepStrictEqual(saved.settings, settings)
         ? restoreLearner(saved.learner, OFF_THREAD)
-        : reteach(createLearner({ ...settings, ...OFF_THREAD, features: space.names, seed }), saved?.learner);
+        : retrain(blankLearnerFor(plan), saved?.learner);
     this.#settings = settings;
-    this.holdOut = saved?.holdOut ?? holdOutFor(space, seed);
-    this.drift = shelf.get(SECTION, 'drift') ?? createDrift();
+    this.holdOut = saved?.holdOut ?? holdOutFor(plan);
+    this.drift = store.get(SECTION, 'drift') ?? createDrift();
     this.classCounts = new Map(saved?.classCounts);
+    this.personalExamples = new ExampleBuffers(store, 'personal', PERSONAL_LIMITS);
+    this.partialExamples = new ExampleBuffers(store, 'partial', PARTIAL_LIMITS);
+    // Released gateways kept this among the counters.
+    this.isEmptied = (saved?.isEmptied ?? store.get<TrainerState>(SECTION, 'tally')?.isEmptied) === true;
     this.learned = saved?.learned ?? 0;
     this.learnedAtMs = saved?.learnedAtMs ?? 0;
     this.editedAt = saved?.editedAt ?? 0;
     this.#revisions = saved?.revisions ?? 0;
-    this.#shelf = shelf;
-    this.#seed = seed;
+    this.#store = store;
     this.#isSaved = !saved || isDeepStrictEqual(saved.settings, settings);
   }
 
@@ -59,23 +75,23 @@ export class Schooling {
     return this.learned + this.#revisions;
   }
 
-  learn(lesson: Omit<Example, 'id'>, atMs: number): void {
-    const example = { ...lesson, id: this.learned++ };
-    // The order of a head start's files says nothing about time.
-    if (example.clock !== undefined) watchError(this.drift, this, example, atMs);
+  learn(given: NewExample): void {
+    const example = { ...given, id: this.learned++ };
+    // The order of a warm start's files says nothing about time.
+    if (example.clock !== undefined) watchError(this, example);
     const isTrained = trainOrHoldOut(this.learner, this.holdOut, example);
     if (isTrained && example.id < this.drift.insistsBefore) this.learner.insist?.(example.values, example.label);
-    moveOn(this.drift, this, example);
+    moveOn(this, example);
     this.#count(example.label, 1);
-    this.learnedAtMs = atMs;
-    this.#isSaved = false;
+    this.learnedAtMs = this.time.nowMs;
+    this.isEmptied = this.#isSaved = false;
   }
 
   /**
    * Takes back the chosen examples, learns each again under the label that `revise` says, and gives those that have none.
    * It costs what learning them did, and nothing is refitted.
    */
-  correct(chosen: (example: Example) => boolean, revise: Revision, atMs: number): Example[] {
+  correct(chosen: (example: Example) => boolean, revise: Revision): Example[] {
     const withdrawn = withdrawExamples(this.learner, this.holdOut, chosen);
     if (withdrawn.length === 0) return [];
     for (const { label } of withdrawn) this.#count(label, -1);
@@ -83,7 +99,7 @@ export class Schooling {
       trainOrHoldOut(this.learner, this.holdOut, example);
       this.#count(example.label, 1);
     }
-    this.#noteRevision(atMs);
+    this.#noteRevision();
     return withdrawn.filter((example) => revise(example) === null);
   }
 
@@ -91,7 +107,7 @@ export class Schooling {
    * Starts a new learner on the remembered examples as `revise` has them, so that nothing stays of those that go. Gives
    * how many it changed.
    */
-  edit(revise: Revision, atMs: number): number {
+  edit(revise: Revision): number {
     const before = this.learner.snapshot();
     const remembered = [before.reservoir, this.holdOut.reservoir].flatMap(({ classes }) => classes);
     const changed = remembered.flatMap(({ examples }) => examples.filter((each) => revise(each) !== each.label));
@@ -104,16 +120,16 @@ export class Schooling {
     }
     for (const [label, count] of this.classCounts) this.classCounts.set(label, Math.round(count));
 
-    this.learner = reteach(blankLike(before, this.#seed, OFF_THREAD), before, revise);
+    this.learner = retrain(blankLike(before, this.plan.seed, OFF_THREAD), before, revise);
     reviseHoldOut(this.holdOut, revise, this.learner.classes);
-    this.#noteRevision(atMs);
+    this.#noteRevision();
     startWatchingAgain(this.drift);
     this.editedAt = this.progress;
     return changed.length;
   }
 
-  /** Counts a change to examples that are kept elsewhere, but that releases are made from. */
-  noteOutsideChange(atMs: number): void {
+  /** Counts a change to the partial examples, which releases are made from too. */
+  noteOutsideChange(atMs = this.time.nowMs): void {
     this.#revisions++;
     this.learnedAtMs = atMs;
     this.#isSaved = false;
@@ -137,46 +153,53 @@ export class Schooling {
     const reservoir = convert ? convertReservoir(snapshot.reservoir, convert) : snapshot.reservoir;
     this.learner = isAsWanted
       ? restoreLearner(snapshot, OFF_THREAD)
-      : reteach(this.learner, { ...snapshot, reservoir });
+      : retrain(this.learner, { ...snapshot, reservoir });
     for (const sample of reservoir.classes) {
       this.classCounts.set(sample.label, recordedCount(sample));
       this.learned += recordedCount(sample);
     }
-    this.#isSaved = false;
+    this.isEmptied = this.#isSaved = false;
   }
 
   /** Moves to a plan with other features. `convert` gives an example's new values, and is null where none apply. */
-  convert({ space, seed, learner: settings }: TaskPlan, convert: Convert | null): void {
+  convert(plan: TaskPlan, convert: Convert | null): void {
     const before = this.learner.snapshot();
-    const blank = createLearner({ ...settings, ...OFF_THREAD, features: space.names, seed });
-    this.learner = reteach(blank, { ...before, reservoir: convertReservoir(before.reservoir, convert) });
-    this.#settings = settings;
+    this.learner = retrain(blankLearnerFor(plan), {
+      ...before,
+      reservoir: convertReservoir(before.reservoir, convert),
+    });
+    this.#settings = plan.learner;
+    this.isEmptied ||= !convert;
+    this.#isSaved = false;
+    for (const buffers of [this.personalExamples, this.partialExamples]) buffers.convert(convert);
     this.holdOut = convert
       ? { ...this.holdOut, reservoir: convertReservoir(this.holdOut.reservoir, convert) }
-      : holdOutFor(space, seed);
+      : holdOutFor(plan);
     startWatchingAgain(this.drift);
     this.outdateReleases();
   }
 
-  /** Has every profile weighed again, and its release replaced whatever the gain. */
+  /** Has every profile evaluated again, and its release replaced whatever the gain. */
   outdateReleases(): void {
     if (this.learned > 0) this.#noteRevision(this.learnedAtMs);
     this.editedAt = this.progress;
   }
 
   *saveAhead(): Generator<void> {
-    if (!this.#isSaved) yield* this.#transcript.saveAhead(this.#schooled());
+    if (!this.#isSaved) yield* this.#checkpoint.saveAhead(this.#state());
   }
 
   save(): void {
     // Unlabelled windows change this too, and are no reason to write the learner.
-    this.#shelf.put(SECTION, 'drift', this.drift);
-    if (!this.#isSaved) this.#transcript.save(this.#schooled());
+    this.#store.put(SECTION, 'drift', this.drift);
+    if (!this.#isSaved) this.#checkpoint.save(this.#state());
     this.#isSaved = true;
+    this.personalExamples.save();
+    this.partialExamples.save();
   }
 
-  #schooled(): Schooled {
-    const { learner, holdOut, classCounts, learned, learnedAtMs, editedAt } = this;
+  #state(): TrainerState {
+    const { learner, holdOut, classCounts, learned, learnedAtMs, editedAt, isEmptied } = this;
     return {
       settings: this.#settings,
       learner: learner.snapshot(),
@@ -186,6 +209,7 @@ export class Schooling {
       learnedAtMs,
       revisions: this.#revisions,
       editedAt,
+      isEmptied,
     };
   }
 
@@ -193,15 +217,19 @@ export class Schooling {
     this.classCounts.set(label, (this.classCounts.get(label) ?? 0) + change);
   }
 
-  #noteRevision(atMs: number): void {
+  #noteRevision(atMs?: number): void {
     for (const label of this.classCounts.keys())
       if (!this.learner.classes.includes(label)) this.classCounts.delete(label);
     this.noteOutsideChange(atMs);
   }
 }
 
-function holdOutFor({ bank }: TaskPlan['space'], seed: number): HoldOut {
-  return createHoldOut({ seed, windowMs: bank && (bank.spec.window * 1000) / bank.spec.rate });
+export function blankLearnerFor({ learner, space, seed }: TaskPlan): Learner {
+  return createLearner({ ...learner, ...OFF_THREAD, features: space.names, seed });
+}
+
+function holdOutFor({ space, seed }: TaskPlan): HoldOut {
+  return createHoldOut({ seed, windowMs: space.bank && windowMsOf(space) });
 }
 
 function convertReservoir(reservoir: Reservoir, convert: Convert | null): Reservoir {
@@ -215,7 +243,7 @@ function keptOf(samples: readonly ClassSample[], label: string): number {
 }
 
 /** A learner with other settings starts from the examples that the one before had kept. */
-function reteach(
+function retrain(
   learner: Learner,
   before: LearnerSnapshot | undefined,
   revise: Revision = ({ label }) => label,

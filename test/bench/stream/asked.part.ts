@@ -62,13 +62,13 @@ async function label(pool, unseen, choice: string, seed: number) {
   for (let count = WANTED_MAX; count <= COUNTS.at(-1); count += WANTED_MAX) {
     const chosen =
       choice === 'asked'
-        ? wantedLabels(folded.task, folded.task.nowMs).windows.map(({ from }) => from / HOP_MS)
+        ? wantedLabels(folded.task.ingest, folded.task.time.nowMs).windows.map(({ from }) => from / HOP_MS)
         : waiting.splice(0, WANTED_MAX);
     for (const at of chosen)
       folded.send('labels', pool[at].device, { label: pool[at].label, from: at * HOP_MS, to: at * HOP_MS + 1 });
     if (!COUNTS.includes(count)) continue;
     const bytes = await folded.release();
-    scores.push({ release: accuracyOf(loadModel(bytes)), learner: accuracyOf(folded.task.schooling.learner) });
+    scores.push({ release: accuracyOf(loadModel(bytes)), learner: accuracyOf(folded.task.trainer.learner) });
   }
   await folded.close();
   return scores;

@@ -1,5 +1,4 @@
 // HAPT as the windows that a gateway cuts from it, so that many runs can share the features.
-
 import { loadHapt } from '../../../simulator/hapt.ts';
 import { BODY_SIGNAL, GAP_MS, rowsOf } from '../../../simulator/recording.ts';
 import { locateFeatures } from '../../../src/compact/metrics.ts';
@@ -44,7 +43,7 @@ export function spansOf(segments) {
 
 export function teachSpans({ task }, spans) {
   for (const { device, label, windows } of spans) {
-    for (const window of windows) task.schooling.learn({ ...window, device, clock: 1, label }, 0);
+    for (const window of windows) task.trainer.learn({ ...window, device, clock: 1, label });
   }
 }
 

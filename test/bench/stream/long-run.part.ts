@@ -31,7 +31,7 @@ async function flood(label, { training, unseen }) {
   const others = unseen.filter((span) => span.label !== label);
   const score = async () => ({
     release: percentRight(await fold.release(), others),
-    online: percentRightBy((values) => fold.task.schooling.learner.predict(values), others),
+    online: percentRightBy((values) => fold.task.trainer.learner.predict(values), others),
   });
   teachSpans(fold, training);
   const before = await score();

@@ -5,7 +5,7 @@ import { BODY_SIGNAL, bySubject } from '../../../simulator/recording.ts';
 import { scoreModel } from '../../../simulator/score.ts';
 import { personalise } from '../../../src/compact/personalise.ts';
 import { releaseFor } from '../../../src/fleet/releases.ts';
-import { decidePersonally, unweighedWearers } from '../../../src/pipeline/release/personal.ts';
+import { decidePersonally, wearersBehind } from '../../../src/pipeline/release/personal.ts';
 import { framesOf } from '../../support/body.ts';
 import { openTask } from '../../support/folded-task.ts';
 import { checkTarget, findData, mean, printTable } from '../report.ts';
@@ -91,7 +91,7 @@ function split(segments) {
 async function teach({ task, send, append }, device: string, lesson) {
   send('up/hello', device, { personal: true });
   for (const { frame } of framesOf(lesson)) send('samples', device, frame);
-  for (const wearer of unweighedWearers(task))
-    append(await decidePersonally(task, wearer, async (job) => personalise(job)));
+  for (const wearer of wearersBehind(task.manager))
+    append(await decidePersonally(task.manager, wearer, async (job) => personalise(job)));
   return releaseFor(task.releases, task.devices.get(device)).bytes;
 }

@@ -13,8 +13,8 @@ import { Store } from '../../../src/store/store.ts';
 import { type Crowd, nameOf, TASKS } from './crowd.ts';
 
 /** Each vector is one example. A frame is part of several, so it counts as used when the pipeline takes it. */
-const usesOf = ({ plan, schooling, tally }) => (plan.name === 'vectors' ? schooling.learned : tally.accepted);
-const memoryOf = ({ schooling: { learner, holdOut, drift, learned } }) => [learner.snapshot(), holdOut, drift, learned];
+const usesOf = ({ plan, trainer, ingest }) => (plan.name === 'vectors' ? trainer.learned : ingest.counters.accepted);
+const memoryOf = ({ trainer: { learner, holdOut, drift, learned } }) => [learner.snapshot(), holdOut, drift, learned];
 
 export async function auditMessages(folder: string, { acknowledged }: Crowd) {
   const [survivor, unbroken] = ['state', 'unbroken'].map((name) => new Store(join(folder, name)));

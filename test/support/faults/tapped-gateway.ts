@@ -3,12 +3,12 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serialize } from 'node:v8';
 import { serveCommand } from '../../../src/cli/serve.ts';
-import { Journal } from '../../../src/gateway/runtime/local-log.ts';
+import { LocalLog } from '../../../src/gateway/runtime/local-log.ts';
 import { Store } from '../../../src/store/store.ts';
 
 const { tape, clockOffsetMs, sabotage } = JSON.parse(process.env.FAULTS);
 
-const { checkpoint, shelf } = Store.prototype;
+const { checkpoint, stateOf } = Store.prototype;
 Store.prototype.checkpoint = function (position, save) {
   const entries = this.log.read(this.checkpointed, Infinity).filter((logged) => logged.position <= position);
   const file = join(tape, `${this.checkpointed}-${position}`);
@@ -23,16 +23,16 @@ performance.now = () => 10 * stopwatch();
 
 // Two ways to break the guarantee, which the audit has to notice.
 if (sabotage === 'acknowledges before storing') {
-  const { append } = Journal.prototype;
-  Journal.prototype.append = async function (task, happening) {
-    if (happening.type !== 'received') return append.call(this, task, happening);
-    setTimeout(() => append.call(this, task, happening).catch(() => {}), 300);
+  const { append } = LocalLog.prototype;
+  LocalLog.prototype.append = async function (task, event) {
+    if (event.type !== 'received') return append.call(this, task, event);
+    setTimeout(() => append.call(this, task, event).catch(() => {}), 300);
     return 0;
   };
 }
 if (sabotage === 'forgets what it has seen') {
-  Store.prototype.shelf = function (task) {
-    const real = shelf.call(this, task);
+  Store.prototype.stateOf = function (task) {
+    const real = stateOf.call(this, task);
     return { ...real, list: (section) => (section === 'devices' ? [] : real.list(section)) };
   };
 }

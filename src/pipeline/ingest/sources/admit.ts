@@ -3,12 +3,11 @@ import { deviceNameOf, findSource } from '../../../protocol/foreign/topics.ts';
 import { translate } from '../../../protocol/foreign/translate.ts';
 import type { Frame, Label, Vector } from '../../../protocol/parse.ts';
 import { MessageError, quote, tooLarge } from '../../../protocol/refusal.ts';
-import { type Admission, enrol, featureMaxOf, refuse } from '../admit.ts';
+import { type Admission, type Received, refuse, registerLabel } from '../admit.ts';
 import type { Device } from '../devices.ts';
 import { isRepeat } from '../duplicates.ts';
-import type { Received } from '../../entries.ts';
 import { noteNumber } from '../gaps.ts';
-import type { Task } from '../../task.ts';
+import type { Ingest } from '../ingest.ts';
 import { type Arrival, checkRate, createSignalMerger, isTooLate, mergeSignal, releaseSignal } from './signal-merger.ts';
 import { createVectorMerger, mergeVectors, releaseVector } from './vector-merger.ts';
 
@@ -16,77 +15,87 @@ import { createVectorMerger, mergeVectors, releaseVector } from './vector-merger
 const NAMELESS = 'unnamed';
 
 /** Counts the message once, however many devices it speaks of and however many frames it completes. */
-export function admitForeign(task: Task, received: Received, topic: string): Admission[] {
+export function admitForeign(ingest: Ingest, received: Received, topic: string): Admission[] {
   let name = NAMELESS;
   try {
-    const found = findSource(task.plan.sources, topic);
+    const found = findSource(ingest.plan.sources, topic);
     if (!found) throw new MessageError('topic', `the task no longer has a source for ${quote(topic)}`);
     const { source, levels } = found;
     name = deviceNameOf(levels.device || source.device || name);
     if (received.oversize) throw tooLarge();
-    const deliveries = translate(received.payload, { source, levels, nowMs: task.nowMs }, featureMaxOf(task));
+    const deliveries = translate(
+      received.payload,
+      { source, levels, nowMs: ingest.time.nowMs },
+      ingest.predictor.featureMax,
+    );
     name = deliveries[0].device;
-    const { bank } = task.plan.space;
+    const { bank } = ingest.plan.space;
     if (bank) checkRate(bank.spec, deliveries[0]);
-    enrolAll(
-      task,
+    registerLabels(
+      ingest,
       deliveries.flatMap(({ marks }) => marks.map(({ label }) => label)),
     );
 
     const fresh = deliveries
       .map((delivery) => ({
-        device: task.devices.hear(delivery.device, task),
+        device: ingest.devices.hear(delivery.device, ingest.time),
         source,
         delivery,
-        nowMs: task.nowMs,
+        nowMs: ingest.time.nowMs,
       }))
-      .filter((arrival) => isFresh(task, arrival.device, arrival, received.payload));
+      .filter((arrival) => isFresh(ingest, arrival.device, arrival, received.payload));
     if (fresh.length === 0) {
-      task.tally.duplicates++;
+      ingest.counters.duplicates++;
       return [{ type: 'duplicate' }];
     }
-    const timely = fresh.filter((arrival) => !isLate(task, arrival.device, arrival));
+    const timely = fresh.filter((arrival) => !isLate(ingest, arrival.device, arrival));
     if (timely.length === 0) {
       throw new MessageError('limit', `it came after later samples had waited ${source.waitMs / 1000} s for it`);
     }
-    task.tally.accepted++;
+    ingest.counters.accepted++;
     return timely.flatMap((arrival) => {
-      const messages = merge(task, arrival.device, arrival);
-      return admitted(task, arrival.device, received.overloaded ? messages.map(asExpendable) : messages);
+      const messages = merge(ingest, arrival.device, arrival);
+      return admitted(ingest, arrival.device, received.overloaded ? messages.map(asExpendable) : messages);
     });
   } catch (error) {
     if (!(error instanceof MessageError)) throw error;
-    return [{ ...refuse(task, { ...received, device: name }, error, undefined), encoding: 'json' }];
+    return [{ ...refuse(ingest, { ...received, device: name }, error, undefined), encoding: 'json' }];
   }
 }
 
 /** Gives up on the readings that have been waited for long enough. */
-export function admitOverdue(task: Task): Admission[] {
-  const { bank, names } = task.plan.space;
-  return task.devices.waitingInOrder().flatMap((device) => {
+export function admitOverdue(ingest: Ingest): Admission[] {
+  const { bank, names } = ingest.plan.space;
+  return ingest.devices.waitingInOrder().flatMap((device) => {
     const { merger } = device;
-    if (merger?.type === 'vector') return admitted(task, device, releaseVector(merger, names.length, task.nowMs));
-    return merger && bank ? admitted(task, device, releaseSignal(merger, bank.spec, task.nowMs)) : [];
+    if (merger?.type === 'vector')
+      return admitted(ingest, device, releaseVector(merger, names.length, ingest.time.nowMs));
+    return merger && bank ? admitted(ingest, device, releaseSignal(merger, bank.spec, ingest.time.nowMs)) : [];
   });
 }
 
 /** All of them or none, so that a refused message takes up no room for classes. */
-function enrolAll(task: Task, labels: (string | null)[]): void {
-  const known = task.tally.labels.length;
+function registerLabels(ingest: Ingest, labels: (string | null)[]): void {
+  const known = ingest.counters.labels.length;
   try {
-    for (const label of labels) enrol(task, label);
+    for (const label of labels) registerLabel(ingest, label);
   } catch (error) {
-    task.tally.labels.length = known;
+    ingest.counters.labels.length = known;
     throw error;
   }
 }
 
-function isFresh({ tally }: Task, device: Device, { source, delivery, nowMs }: Arrival, payload: Uint8Array): boolean {
+function isFresh(
+  { counters }: Ingest,
+  device: Device,
+  { source, delivery, nowMs }: Arrival,
+  payload: Uint8Array,
+): boolean {
   const { serial: seq, session: boot } = delivery;
   if (seq === undefined) return true;
   if (isRepeat(device.recent.samples, seq, payload, nowMs)) return false;
   // The other formats have only a time for a serial.
-  if (source.format === 'sensor-logger') tally.gaps += noteNumber(device.runs, { kind: 'samples', seq, boot });
+  if (source.format === 'sensor-logger') counters.gaps += noteNumber(device.runs, { kind: 'samples', seq, boot });
   return true;
 }
 
@@ -94,11 +103,11 @@ function asExpendable(message: Frame | Vector | Label): Frame | Vector | Label {
   return message.type === 'label' ? message : { ...message, expendable: true };
 }
 
-function isLate({ plan: { space } }: Task, { merger }: Device, arrival: Arrival): boolean {
+function isLate({ plan: { space } }: Ingest, { merger }: Device, arrival: Arrival): boolean {
   return merger?.type === 'signal' && !!space.bank && isTooLate(merger, space.bank.spec, arrival);
 }
 
-function merge({ plan: { space } }: Task, device: Device, arrival: Arrival): (Frame | Vector | Label)[] {
+function merge({ plan: { space } }: Ingest, device: Device, arrival: Arrival): (Frame | Vector | Label)[] {
   if (space.bank) {
     if (device.merger?.type !== 'signal') device.merger = createSignalMerger();
     return mergeSignal(device.merger, space.bank.spec, arrival);
@@ -107,7 +116,7 @@ function merge({ plan: { space } }: Task, device: Device, arrival: Arrival): (Fr
   return mergeVectors(device.merger, space.names.length, arrival);
 }
 
-function admitted(task: Task, device: Device, messages: (Frame | Vector | Label)[]): Admission[] {
-  task.devices.changed(device);
+function admitted(ingest: Ingest, device: Device, messages: (Frame | Vector | Label)[]): Admission[] {
+  ingest.devices.changed(device);
   return messages.map((message) => ({ type: 'accepted', device, message }));
 }

@@ -4,12 +4,12 @@ import type { Delivery, Point } from '../../../protocol/foreign/translate.ts';
 import { type Frame, type Label, UPSAMPLING_MAX } from '../../../protocol/parse.ts';
 import { MessageError } from '../../../protocol/refusal.ts';
 import { isSlow, type SignalSpec } from '../../../signal/spec.ts';
+import { type Alignment, align } from './align.ts';
 import { addMark, forgetOldMarks } from './marks.ts';
 import { addKnots, type Track } from './track.ts';
-import { type Loom, weave } from './align.ts';
 
 /** Plain data, and part of the stored format. */
-export interface SignalMerger extends Loom {
+export interface SignalMerger extends Alignment {
   type: 'signal';
   /** The `boot` and the `seq` of its frames. */
   boot: number;
@@ -115,7 +115,7 @@ function wasSetBack({ doneMs }: SignalMerger, { waitMs }: Source, untilMs: numbe
   return doneMs - untilMs > BACKWARD_JUMP_MAX_MS + waitMs;
 }
 
-function blank(): Pick<SignalMerger, keyof Loom | 'marks' | 'waiting' | 'settledMs'> {
+function blank(): Pick<SignalMerger, keyof Alignment | 'marks' | 'waiting' | 'settledMs'> {
   return { tracks: [], run: null, doneMs: -Infinity, marks: [], waiting: [], settledMs: -Infinity };
 }
 
@@ -133,11 +133,11 @@ function startAfresh(merger: SignalMerger, spec: SignalSpec): (Frame | Label)[] 
 }
 
 function framesOf(merger: SignalMerger, spec: SignalSpec, settledMs: number): Frame[] {
-  return weave(merger, spec, settledMs).map((woven) => ({
+  return align(merger, spec, settledMs).map((aligned) => ({
     type: 'frame',
     boot: merger.boot,
     seq: merger.seq++,
-    ...woven,
+    ...aligned,
   }));
 }
 

@@ -75,13 +75,13 @@ export function releaseVector(merger: VectorMerger, size: number, nowMs: number)
 
 function close(merger: VectorMerger, size: number): Vector[] {
   const { lastMs } = merger.waiting[0] as Round;
-  const standing = (latest: Latest | null): number =>
+  const shadow = (latest: Latest | null): number =>
     latest && (latest.round === merger.round || (latest.timeMs <= lastMs && lastMs - latest.timeMs <= latest.holdMs))
       ? latest.value
       : Number.NaN;
   const values = new Float32Array(size).fill(Number.NaN);
   for (const [feature, terms] of Object.entries(merger.features)) {
-    values[Number(feature)] = terms.reduce((sum, latest) => sum + standing(latest), 0);
+    values[Number(feature)] = terms.reduce((sum, latest) => sum + shadow(latest), 0);
   }
   merger.waiting = [];
   merger.round++;
