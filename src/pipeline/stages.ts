@@ -5,8 +5,10 @@ interface Typed {
   type: string;
 }
 
+type Stage<Event> = ((event: Event) => Iterable<Typed>) | ((event: Event) => void);
+
 type Stages<Event extends Typed> = {
-  [Type in Event['type']]?: (event: Extract<Event, { type: Type }>) => Iterable<Typed> | void;
+  [Type in Event['type']]?: Stage<Extract<Event, { type: Type }>>;
 };
 
 type ResultsOf<Given> = {

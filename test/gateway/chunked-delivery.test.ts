@@ -3,7 +3,7 @@ import { unpack } from 'msgpackr';
 import { Subject, tap } from 'rxjs';
 import { TestScheduler } from 'rxjs/testing';
 import { expect, test } from 'vitest';
-import { applyReport } from '../../src/fleet/shadow.ts';
+import { applyReport, createShadow } from '../../src/fleet/shadow.ts';
 import { deliverInChunks } from '../../src/gateway/service/chunked-delivery.ts';
 import { encodeChunk } from '../../src/protocol/chunks.ts';
 import { connectPeer, openGateway } from '../support/gateway.ts';

@@ -134,7 +134,7 @@ test("corrections and edits reach a wearer's examples, and forgetting the device
   command({ command: 'rename', class: 'a', to: 'z' });
   expect(
     wearersBehind(folded.task.manager)[0]
-      .box.examples.map(({ label }) => label)
+      .buffer.examples.map(({ label }) => label)
       .join(''),
   ).toBe('bzzzbbbb');
   command({ command: 'forget', device: 'd' });
