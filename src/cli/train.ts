@@ -51,7 +51,7 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
   const { counts, copies } = await withProgress('Learning', (report) => learnAll(learner, training, report));
   if (counts.size !== 1 || flags.reject === undefined) checkClasses(counts, paths[0]);
 
-  const { model, newDeviceScore, disputed } = await withProgress('Whittling', (onProgress) => {
+  const { model, newDeviceScore, disputed } = await withProgress('Compacting', (onProgress) => {
     const builder = builderFor(learner, { space, seed });
     return { ...builder.compactorFor(budget).select(onProgress), disputed: builder.disputed };
   });

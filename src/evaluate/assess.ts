@@ -11,7 +11,7 @@ import { spaced } from '../learn/scaling.ts';
 import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';
 import { type FeatureSpace, featureCountOf } from '../model/inputs.ts';
 import { nearestClass } from '../model/model.ts';
-import { type Chart, chartOf } from './chart.ts';
+import { type Chart, chartOf } from './class-plane.ts';
 import { type Scores, scoresOf } from './scores.ts';
 
 interface AssessmentInput {

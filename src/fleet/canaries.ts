@@ -1,5 +1,7 @@
 // A release on trial: which devices try it, and what their experience says.
+
 import crc32 from 'crc-32';
+import { percent } from '../charts/numbers.ts';
 import type { SharedRelease } from './releases.ts';
 import type { Member } from './shadow.ts';
 
@@ -84,8 +86,7 @@ export function judge(trial: Trial, canaries: Member[], policy: CanaryPolicy, no
   const refuser = canaries.find(({ shadow }) => shadow.refusal?.number === release.number);
   if (refuser) return { verdict: 'halt', reason: `${refuser.name} refused it: ${refuser.shadow.refusal?.reason}` };
 
-  const percent = (count: number): string => `${((100 * count) / examples).toFixed(1)}%`;
-  const scores = `${percent(hits)} against ${percent(baselineHits)} on ${examples} labelled examples`;
+  const scores = `${percent(hits / examples)} against ${percent(baselineHits / examples)} on ${examples} labelled examples`;
   const isMeasured = policy.examples > 0 && examples >= policy.examples;
   if (isMeasured && 100 * (baselineHits - hits) > policy.maxDrop * examples) {
     return { verdict: 'halt', reason: `it scored ${scores} from canaries` };

@@ -151,7 +151,7 @@ export class Rollout {
   resume(): void {
     if (this.#record.paused === null) throw refusal('releases are not paused');
     this.#record.paused = null;
-    // The gate has yet to weigh what was learned against the model that is back.
+    // The gate has yet to evaluate what was learned against the model that is back.
     if (!this.#record.waiting) this.#record.decision.learned = 0;
     this.#proceed();
   }

@@ -52,7 +52,7 @@ export interface DevicePage {
 }
 
 /** Mean per-class recalls at one time. */
-export interface Standings {
+export interface ScorePoint {
   atMs: number;
   learned: number;
   release: number | null;
@@ -66,7 +66,7 @@ export interface Standings {
 }
 
 export interface LearningReport {
-  history: Standings[];
+  history: ScorePoint[];
   /** `counts[i][j]` examples of `labels[i]` were taken for `labels[j]`, by that release or else by the full learner. */
   confusion: { release: number | null; labels: string[]; counts: number[][] } | null;
 }

@@ -13,7 +13,7 @@ test('a table gives a release 0 that predicts other rows, and a seed repeats it'
   const { code, stdout, stderr } = await whittle('train', data, '--label', 'kind', '--features', '2', '--out', first);
   expect(code).toBe(0);
   expect(stdout).toContain('Learned   150 rows of 4 features');
-  expect(stderr).toMatch(/left out "id".*Learning.*100%.*Whittling.*100%/s);
+  expect(stderr).toMatch(/left out "id".*Learning.*100%.*Compacting.*100%/s);
   expect(loadModel(readFileSync(first))).toMatchObject({ release: { number: 0 }, columns: ['p', 'q'] });
 
   const predicted = await whittle('predict', first, writeFile(folder, 'new.csv', blobCsv(6, ['c', 'a'], 7)));

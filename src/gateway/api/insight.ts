@@ -1,6 +1,6 @@
 // The routes that tell whether a profile is learning, and what.
 import { Hono } from 'hono';
-import { placeOn } from '../../evaluate/chart.ts';
+import { placeOn } from '../../evaluate/class-plane.ts';
 import { meaningsOf, sensorsOf } from '../../evaluate/meanings.ts';
 import { type Release, recordOf } from '../../fleet/releases.ts';
 import { type FeatureSpace, featureNames } from '../../model/inputs.ts';

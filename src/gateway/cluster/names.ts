@@ -49,8 +49,8 @@ export class Names {
   }
 
   /** Where whoever has the task's learner, or one of its partitions, answers the HTTP API. */
-  api(task: string, half: 'learner' | 'partitions'): string {
-    return `${this.root}-api.${task}.${half}`;
+  api(task: string, role: 'learner' | 'partitions'): string {
+    return `${this.root}-api.${task}.${role}`;
   }
 
   address(task: string): TaskAddress {

@@ -1,10 +1,10 @@
 // How well a task has done over time. Nothing that it learns or releases depends on this.
 import type { Assessment, AssessmentJob } from '../../evaluate/assess.ts';
-import type { Chart } from '../../evaluate/chart.ts';
+import type { Chart } from '../../evaluate/class-plane.ts';
 import { recordOf } from '../../fleet/releases.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
 import { withFewerExamples } from '../../learn/learner.ts';
-import type { LearningReport, Standings } from '../../protocol/api.ts';
+import type { LearningReport, ScorePoint } from '../../protocol/api.ts';
 import type { Attributed } from '../ingest/join.ts';
 import { isPartial } from '../plan.ts';
 import type { ReleaseManager } from './manager.ts';
@@ -105,6 +105,6 @@ export function noteAssessment(manager: ReleaseManager, { occasion, assessment }
 }
 
 /** A full history loses every other point of its older half, so it reaches back ever further and stays fine at its end. */
-function thinned(history: Standings[]): Standings[] {
+function thinned(history: ScorePoint[]): ScorePoint[] {
   return history.length < HISTORY_MAX ? history : history.filter((_, at) => at % 2 === 0 || at >= HISTORY_MAX / 2);
 }
