@@ -9,6 +9,8 @@ export interface Forward {
   ridge: number;
   /** How many examples each class has. */
   sizes: readonly number[];
+  /** Also takes the features that add nothing to those chosen, as long as they tell some pair apart by themselves. */
+  keepsRedundant?: boolean;
 }
 
 interface Pair {
@@ -35,7 +37,10 @@ const PAIRS_COMPARED = 256;
  * This is orthogonal least squares on the pairs' discriminants: a pivoted Cholesky factorisation of the covariance, of which
  * each turn updates every candidate.
  */
-export function selectForwards(moments: Moments, { candidates, countMax, ridge, sizes }: Forward): number[] {
+export function selectForwards(
+  moments: Moments,
+  { candidates, countMax, ridge, sizes, keepsRedundant }: Forward,
+): number[] {
   const rests = moments.means.map((mean) => Float64Array.from(candidates, (feature) => mean[feature]));
   const variances = Float64Array.from(candidates, (feature) => covarianceBetween(moments, feature, feature) + ridge);
   const pairs = rests.flatMap((first, a) =>
@@ -44,20 +49,24 @@ export function selectForwards(moments: Moments, { candidates, countMax, ridge, 
   // The largest of n squares of normal values is near 2 ln n.
   const chanceMax = 2 * Math.log(candidates.length * pairs.length) + CHANCE;
   const exampleCount = sum(sizes);
+  const beatsChance = (at: number, correlated = 0): boolean =>
+    pairs.some(
+      ({ first, second, variance }) =>
+        (first[at] - second[at]) ** 2 > chanceMax * (variance + correlated) * variances[at],
+    );
+  const useless = keepsRedundant ? [...candidates.keys()].filter((at) => !beatsChance(at)) : [];
   const chosen: number[] = [];
   const factors: Float64Array[] = [];
 
   while (chosen.length < Math.min(countMax, candidates.length)) {
     pairs.sort((a, b) => a.square - b.square);
     const gains = gainsOf(pairs.slice(0, PAIRS_COMPARED), variances);
-    for (const taken of chosen) gains[taken] = -1;
+    for (const at of chosen.length > 0 ? [...chosen, ...useless] : []) gains[at] = -1;
     const best = gains.indexOf(gains.reduce((most, gain) => Math.max(most, gain)));
     // Chance correlations with the chosen features add D² / n to the variance (Rao's test of additional information).
     // Taking the closest pair's D² lets validation decide for as long as it still finds errors.
-    const correlated = pairs[0].square / exampleCount;
-    const isReal = ({ first, second, variance }: Pair): boolean =>
-      (first[best] - second[best]) ** 2 > chanceMax * (variance + correlated) * variances[best];
-    if (chosen.length > 0 && !pairs.some(isReal)) break;
+    const isReal = keepsRedundant ? gains[best] >= 0 : beatsChance(best, pairs[0].square / exampleCount);
+    if (chosen.length > 0 && !isReal) break;
     chosen.push(best);
 
     const norm = Math.sqrt(variances[best]);

@@ -1,5 +1,5 @@
 // Chooses a model's shape and its number of features by validation. Whatever is more complex has to earn its place.
-import { sum } from 'd3-array';
+import { median, sum } from 'd3-array';
 import type { Shape } from '../kernel/parameters.ts';
 import { MOMENTS_FEATURES_MAX } from '../learn/moments.ts';
 import type { Random } from '../learn/random.ts';
@@ -52,6 +52,11 @@ const GAIN_MIN = { error: 0.001, examples: 2 };
 const LOSS_SLACK = { share: 0.01, searchShare: 0.15, amount: 0.0002 };
 /** The most recall that the devices which taught give up for a simpler design, beyond what a new device gains by it. */
 const TAUGHT_LOSS_MAX = 0.1;
+/**
+ * With fewer examples than this in half of the classes, each is one short recording. Its parts resemble each other far
+ * more than the next recording will, so validation cannot tell which real features are needless, and all are kept.
+ */
+const SCARCE_EXAMPLES = 32;
 /** Fewer features are tried by this share, and then one at a time, until the loss has grown by this factor. */
 const SHRINKING = { share: 0.75, singlyFrom: 8, lossFactorMax: 1.2 };
 
@@ -60,11 +65,13 @@ export class ModelSelection {
   readonly #choices: Choices;
   readonly #random: Random;
   readonly #gainMin: number;
+  readonly #isScarce: boolean;
 
   constructor(set: TrainingSet, choices: Choices, random: Random) {
     this.#set = set;
     this.#choices = choices;
     this.#random = random;
+    this.#isScarce = !set.batch.isFleet && (median(set.batch.sizes) as number) < SCARCE_EXAMPLES;
     this.#gainMin = GAIN_MIN.error + GAIN_MIN.examples / sum(set.batch.sizes);
   }
 
@@ -96,6 +103,7 @@ export class ModelSelection {
         countMax,
         ridge: ridgeOf(batch, Math.min(countMax, DEFAULT_FEATURES)),
         sizes: momentsIn(batch).sizes,
+        keepsRedundant: this.#isScarce,
       };
       if (!rankings.has(batch)) rankings.set(batch, selectForwards(momentsIn(batch), forward));
       return rankings.get(batch) as number[];
@@ -181,7 +189,7 @@ export class ModelSelection {
     design: Design | undefined,
     shrink = ({ origin, shape, ranking }: Design, count: number) => this.#try(origin, shape, ranking, count) as Design,
   ): Design | undefined {
-    if (!design || this.#choices.isWhole) return design;
+    if (!design || this.#choices.isWhole || (this.#isScarce && design.origin !== 'search')) return design;
     const tried = [design];
     for (let last = design; last.featureCount > 1; tried.push(last)) {
       const { featureCount } = last;

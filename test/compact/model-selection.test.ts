@@ -67,3 +67,8 @@ test('a variety of a class that resembles nothing else is learned, and not taken
   const model = loadModel(compact(learner, {}));
   expect(shareRight(simulate(odd, 200, 7), ({ values }) => model.predict(values).label)).toBeGreaterThan(0.96);
 });
+
+test('with few examples, every real feature is kept and no noise', () => {
+  const model = modelOf(simulate((side) => Array(5).fill(12 * side), 20, 1));
+  expect(model.features.map(({ name }) => name).sort()).toEqual(FEATURES.slice(0, 5).sort());
+});
