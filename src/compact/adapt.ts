@@ -1,6 +1,7 @@
 // Two ways to fit a release to one wearer. Neither touches its features or Ω.
 import { sum } from 'd3-array';
 import type { Example } from '../learn/learner.ts';
+import { pick } from '../learn/vectors.ts';
 import type { CompactModel } from '../model/format.ts';
 import { areRounded, roundPrototypes } from '../model/packing.ts';
 import { type ProjectionClassifier, project, quantiseFeatures } from '../model/projection.ts';
@@ -63,12 +64,7 @@ function pulled({ classifier: { prototypes, rank } }: Projected, means: Mean[], 
 
 function meanOf({ classes, classifier }: Projected, features: number[], examples: Example[]): Mean {
   const { rank, rowScales, prototypes, prototypeClasses, prototypeMatrices } = classifier;
-  const levels = examples.map(({ values }) =>
-    quantiseFeatures(
-      classifier,
-      features.map((feature) => values[feature]),
-    ),
-  );
+  const levels = examples.map(({ values }) => quantiseFeatures(classifier, pick(values, features)));
   const mean = features.map((_, at) => sum(levels, (each) => each[at]) / levels.length);
   const coordinates = project(classifier, mean);
   return [...prototypeClasses.keys()]

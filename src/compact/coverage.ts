@@ -2,6 +2,7 @@
 import type { Scaling } from '../kernel/parameters.ts';
 import { spaced, standardScore } from '../learn/scaling.ts';
 import { addScaled, dot } from '../learn/vectors.ts';
+import { meanOf } from './validation.ts';
 
 const ROWS_MAX = 1024;
 /** Keeps a feature that is constant in one class from outweighing all others. */
@@ -18,7 +19,7 @@ export class Coverage {
     const classes = vectors.map((members) => spaced(members, Math.ceil(ROWS_MAX / vectors.length)));
     for (const feature of candidates) {
       const scores = classes.map((rows) => rows.map((row) => standardScore(scaling, feature, row[feature])));
-      const logVariance = mean(scores.map((some) => Math.log(VARIANCE_MIN + varianceOf(some))));
+      const logVariance = meanOf(scores.map((some) => Math.log(VARIANCE_MIN + varianceOf(some))));
       this.#left.set(feature, { rest: Float32Array.from(scores.flat()), variance: Math.exp(logVariance) });
     }
   }
@@ -46,11 +47,7 @@ export class Coverage {
   }
 }
 
-function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
 function varianceOf(values: number[]): number {
-  const centre = mean(values);
-  return mean(values.map((value) => (value - centre) ** 2));
+  const centre = meanOf(values);
+  return meanOf(values.map((value) => (value - centre) ** 2));
 }

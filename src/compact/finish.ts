@@ -1,6 +1,7 @@
 // A model is surer of its own examples than it should be, so its confidence and its guard are set by validation.
 import type { Shape } from '../kernel/parameters.ts';
 import { spaced } from '../learn/scaling.ts';
+import { pick } from '../learn/vectors.ts';
 import { centreDistance } from '../model/guard.ts';
 import { classifyLevels, type ProjectionClassifier, quantiseFeatures } from '../model/projection.ts';
 import type { Format } from '../signal/kinds.ts';
@@ -68,8 +69,5 @@ export function finishFit(
 }
 
 function levelsOf(classifier: ProjectionClassifier, { features }: Fit, values: Float32Array): Int16Array {
-  return quantiseFeatures(
-    classifier,
-    features.map((feature) => values[feature]),
-  );
+  return quantiseFeatures(classifier, pick(values, features));
 }

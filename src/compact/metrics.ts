@@ -1,5 +1,6 @@
 import type { Example } from '../learn/learner.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
+import { pick } from '../learn/vectors.ts';
 import type { CompactModel } from '../model/format.ts';
 import { type FeatureSpace, featureNames, selectInputs } from '../model/inputs.ts';
 import { nearestClass } from '../model/model.ts';
@@ -49,14 +50,7 @@ export function metricsOf(model: CompactModel, features: number[], classes: read
   for (const examples of classes) {
     let [hits, loss] = [0, 0];
     for (const { label, values } of examples) {
-      const {
-        classIndex,
-        confidence,
-        anomaly = 0,
-      } = nearestClass(
-        raw,
-        features.map((feature) => values[feature]),
-      );
+      const { classIndex, confidence, anomaly = 0 } = nearestClass(raw, pick(values, features));
       const isRight = model.classes[classIndex] === label;
       if (isRight) hits++;
       loss += isRight ? 1 - confidence : confidence;

@@ -4,6 +4,7 @@ import { type DistanceCache, type FitOptions, fitMixture } from '../learn/mixtur
 import type { MixtureSnapshot } from '../learn/mixture/snapshot.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
 import { spaced } from '../learn/scaling.ts';
+import { pick } from '../learn/vectors.ts';
 import { ModelError } from '../model/fields.ts';
 import { type CompactModel, decodeModel, encodeModel, MODEL_BYTES_MAX } from '../model/format.ts';
 import { selectInputs } from '../model/inputs.ts';
@@ -104,8 +105,7 @@ export class MixtureCompactor {
   #calibrate(model: CompactModel): CompactModel {
     const features = locateFeatures(model, this.#order.space) as number[];
     const outcomes = this.#scoringExamples.flat().map(({ values, label }) => {
-      const own = features.map((feature) => values[feature]);
-      const answer = classify(model, own);
+      const answer = classify(model, pick(values, features));
       return { confidence: answer.confidence, right: answer.label === label };
     });
     return {

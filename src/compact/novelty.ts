@@ -7,6 +7,7 @@ import type { Example } from '../learn/learner.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
 import { inOrder } from '../learn/revision.ts';
 import { measureScaling, standardScore } from '../learn/scaling.ts';
+import { pick } from '../learn/vectors.ts';
 import { confidenceTable } from '../model/decision.ts';
 import type { Guard } from '../model/guard.ts';
 import { columnsOf, selectInputs } from '../model/inputs.ts';
@@ -158,10 +159,9 @@ export class NoveltyCompactor {
 }
 
 function distancesFrom(classifier: ProjectionClassifier, features: number[], examples: Example[]): number[] {
-  return examples.flatMap(({ values }) => {
-    const own = features.map((feature) => values[feature]);
-    return distancesOf(classifier, quantiseFeatures(classifier, own));
-  });
+  return examples.flatMap(({ values }) =>
+    distancesOf(classifier, quantiseFeatures(classifier, pick(values, features))),
+  );
 }
 
 /** At least 1, the smallest distance above none. */

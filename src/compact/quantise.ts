@@ -7,6 +7,7 @@ import {
   type Shape,
 } from '../kernel/parameters.ts';
 import { confidenceAt } from '../learn/sparse.ts';
+import { splitRows } from '../learn/vectors.ts';
 import { confidenceTable } from '../model/decision.ts';
 import { roundPrototypes, roundScaling } from '../model/packing.ts';
 import { COORDINATE_MAX, LEVEL_MAX, type ProjectionClassifier, project } from '../model/projection.ts';
@@ -82,12 +83,12 @@ export function quantise({ features, parameters }: Fit, scaling: Scaling, format
   // A level is score · stretch + shift.
   const stretches = features.map((feature, at) => gains[at] / scaling.gains[feature] || 0);
   const shifts = features.map((_, at) => (blank.offsets[at] - offsets[at]) * gains[at]);
-  const rows = split(parameters.matrices, featureCount).map((row) =>
+  const rows = splitRows(parameters.matrices, featureCount).map((row) =>
     row.map((entry, at) => stretches[at] && entry / stretches[at]),
   );
   const classifier = { ...blank, offsets, gains, ...quantiseRows(rows) };
   // Prototypes go through the rounded Ω, as samples will, so that its rounding cancels near them.
-  const coordinates = split(parameters.prototypes, featureCount).map((scores) =>
+  const coordinates = splitRows(parameters.prototypes, featureCount).map((scores) =>
     project(
       classifier,
       scores.map((score, at) => score * stretches[at] + shifts[at]),
@@ -128,8 +129,4 @@ function quantiseRows(rows: Float32Array[]): Pick<ProjectionClassifier, 'omega' 
   const reaches = rounded.map((row, index) => rowScales[index] * row.reduce((sum, entry) => sum + Math.abs(entry), 0));
   const shift = Math.max(0, Math.ceil(Math.log2((Math.max(...reaches) * LEVEL_MAX) / COORDINATE_MAX)));
   return { omega: Int8Array.from(rounded.flat()), rowScales, shift };
-}
-
-function split(values: Float32Array, length: number): Float32Array[] {
-  return Array.from({ length: values.length / length }, (_, row) => values.subarray(row * length, (row + 1) * length));
 }

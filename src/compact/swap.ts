@@ -1,6 +1,7 @@
 // Stages only ever drop features, and rank them by what Ω does everywhere. Swaps bring back those that borders need.
 import { inverse, Matrix } from 'ml-matrix';
 import type { Random } from '../learn/random.ts';
+import { splitRows } from '../learn/vectors.ts';
 import { type Batch, cellMeans, cheapest, costOf, type Fit, keepColumns, refit } from './batch.ts';
 import { gramOf } from './gram.ts';
 import { scoreStatisticsOf } from './score-statistics.ts';
@@ -60,11 +61,7 @@ function addFeature(batch: Batch, fit: Fit, feature: number): Fit {
 }
 
 function appendColumn(values: Float32Array, width: number, entryOf: (row: number) => number): Float32Array {
-  const rows = Array.from({ length: values.length / width }, (_, row) => [
-    ...values.subarray(row * width, (row + 1) * width),
-    entryOf(row),
-  ]);
-  return Float32Array.from(rows.flat());
+  return Float32Array.from(splitRows(values, width).flatMap((row, at) => [...row, entryOf(at)]));
 }
 
 /**

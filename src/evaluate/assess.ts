@@ -8,6 +8,7 @@ import type { Example, LearnerSnapshot } from '../learn/learner.ts';
 import type { DistanceCache } from '../learn/mixture/fit.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
 import { spaced } from '../learn/scaling.ts';
+import { pick } from '../learn/vectors.ts';
 import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';
 import { type FeatureSpace, featureCountOf } from '../model/inputs.ts';
 import { nearestClass } from '../model/model.ts';
@@ -78,16 +79,7 @@ function sampleValidationSet(
 function scoreModel(model: CompactModel, space: FeatureSpace, sample: Example[]): Scores | null {
   const features = locateFeatures(model, space);
   if (!features) return null;
-  return scoreOn(
-    sample,
-    (values) =>
-      model.classes[
-        nearestClass(
-          model,
-          features.map((at) => values[at]),
-        ).classIndex
-      ],
-  );
+  return scoreOn(sample, (values) => model.classes[nearestClass(model, pick(values, features)).classIndex]);
 }
 
 function scoreOn(sample: Example[], predict: (values: Float32Array) => string): Scores {

@@ -2,6 +2,7 @@
 import type { Scaling } from '../kernel/parameters.ts';
 import { spaced, standardScore } from '../learn/scaling.ts';
 import type { SparseSnapshot } from '../learn/sparse-snapshot.ts';
+import { splitRows } from '../learn/vectors.ts';
 import { along, type Direction, leadingDirections } from './directions.ts';
 
 type Point = [x: number, y: number];
@@ -20,12 +21,8 @@ const EXAMPLES_MAX = 600;
 const ROWS_MAX = 128;
 
 export function chartOf({ features, scaling, matrices, prototypes, reservoir, settings }: SparseSnapshot): Chart {
-  const rowsOf = (table: Float32Array): Float32Array[] =>
-    Array.from({ length: table.length / features.length }, (_, row) =>
-      table.subarray(row * features.length, (row + 1) * features.length),
-    );
-  const centres = rowsOf(prototypes);
-  const entries = spaced(rowsOf(matrices), ROWS_MAX).flatMap((row) => [...row]);
+  const centres = splitRows(prototypes, features.length);
+  const entries = spaced(splitRows(matrices, features.length), ROWS_MAX).flatMap((row) => [...row]);
   // An eigenvector's sign is arbitrary. Keeping the first class at the lower left keeps the picture from flipping.
   const axes = leadingDirections(entries, features.length).map((axis) =>
     along(axis, centres[0]) > 0 ? { ...axis, vector: axis.vector.map((entry) => -entry) } : axis,

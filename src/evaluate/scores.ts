@@ -1,3 +1,5 @@
+import { sum } from 'd3-array';
+
 export interface Scores {
   /** Every label that was true or predicted, sorted. */
   labels: string[];
@@ -60,8 +62,4 @@ export function classScoresOf({ labels, confusion }: Pick<Scores, 'labels' | 'co
 export function distinctLabels(labels: readonly string[]): string[] {
   // The plain sort settles ties, such as `1` and `01`.
   return [...new Set(labels)].sort().sort(NATURAL_ORDER.compare);
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -1,4 +1,6 @@
 // Cuts examples into folds, and refuses those on which a score would mean nothing.
+
+import { group } from 'd3-array';
 import { assignFolds, type FoldUnit, splitFold } from '../learn/folds.ts';
 import { CLASSES_MAX, type Example } from '../learn/learner.ts';
 import { distinctLabels } from './scores.ts';
@@ -55,10 +57,8 @@ export function recorded(examples: readonly Example[]): Example[] {
 
 /** The examples of each class, in the order of the labels. */
 export function classesOf(examples: readonly Example[]): Map<string, Example[]> {
-  const labels = distinctLabels(examples.map(({ label }) => label));
-  const classes = new Map<string, Example[]>(labels.map((label) => [label, []]));
-  for (const example of examples) classes.get(example.label)?.push(example);
-  return classes;
+  const classes = group(examples, ({ label }) => label);
+  return new Map(distinctLabels([...classes.keys()]).map((label) => [label, classes.get(label) as Example[]]));
 }
 
 export function groupsOf(examples: readonly Example[]): string[] {

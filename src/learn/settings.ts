@@ -49,12 +49,7 @@ export function resolveSettings(given: LearnerSettings, featureCount: number): S
     throw new RangeError(`metric must be one of ${METRICS.join(', ')}, not ${settings.metric}`);
   }
   for (const name of Object.keys(SETTING_LIMITS) as (keyof typeof SETTING_LIMITS)[]) {
-    const { min, max, whole } = SETTING_LIMITS[name];
-    const value = given[name] ?? settings[name];
-    if (!(whole ? Number.isInteger(value) : Number.isFinite(value)) || value < min || value > max) {
-      throw new RangeError(`${name} must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}, not ${value}`);
-    }
-    settings[name] = value;
+    settings[name] = checkNumber(name, given[name] ?? settings[name], SETTING_LIMITS[name]);
   }
   return { ...settings, rank: Math.min(settings.rank, featureCount) };
 }
@@ -66,4 +61,10 @@ export function checkFeatures(features: readonly string[]): void {
   if (features.length < 1 || features.length > FEATURES_MAX) {
     throw new RangeError(`a learner takes from 1 to ${FEATURES_MAX} features, not ${features.length}`);
   }
+}
+
+export function checkNumber(name: string, value: number, limits: { min: number; max: number; whole: boolean }): number {
+  const { min, max, whole } = limits;
+  if ((whole ? Number.isInteger(value) : Number.isFinite(value)) && value >= min && value <= max) return value;
+  throw new RangeError(`${name} must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}, not ${value}`);
 }

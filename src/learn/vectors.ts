@@ -27,3 +27,13 @@ export function residual(vector: Float32Array, basis: readonly Float32Array[]): 
   for (const axis of basis) addScaled(rest, axis, -dot(rest, axis));
   return rest;
 }
+
+/** The values of some features, in their order. */
+export function pick(values: Float32Array, features: readonly number[]): number[] {
+  return features.map((feature) => values[feature]);
+}
+
+/** Views of the rows of a matrix that is stored row after row. */
+export function splitRows(values: Float32Array, width: number): Float32Array[] {
+  return Array.from({ length: values.length / width }, (_, row) => values.subarray(row * width, (row + 1) * width));
+}

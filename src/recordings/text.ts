@@ -1,5 +1,5 @@
 // From the bytes of a file to its text, however it was compressed and encoded.
-import { pipeline, Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import AutoDetectDecoderStream from 'autodetect-decoder-stream';
 import { ENCODING_CURE } from './errors.ts';
@@ -14,7 +14,9 @@ const LINE_LENGTH_MAX = 64 * 1024 * 1024;
 /** Gzip and the encoding are told from the content, since names lie. Every line of the result ends in a plain \n. */
 export async function* decodeText(stored: Bytes, warn?: (problem: string) => void): AsyncGenerator<string> {
   const [head, bytes] = await peek(stored);
-  const plain = head[0] === 0x1f && head[1] === 0x8b ? gunzip(bytes) : bytes;
+  const isGzip = head[0] === 0x1f && head[1] === 0x8b;
+  // An error in a pipeline reaches whoever reads its result.
+  const plain = isGzip ? pipeline(bytes, createGunzip({ chunkSize: 64 * 1024 }), () => {}) : bytes;
   const decoder = new AutoDetectDecoderStream({ defaultEncoding: 'utf8', consumeSize: SAMPLE_BYTES });
   let afterReturn = false;
   for await (const decoded of pipeline(plain, decoder, () => {}) as AsyncIterable<string>) {
@@ -38,11 +40,6 @@ export async function* splitLines(chunks: AsyncIterable<string>): AsyncGenerator
     if (lines.length > 0) yield lines;
   }
   if (rest !== '') yield [rest];
-}
-
-function gunzip(bytes: Bytes): Bytes {
-  // An error reaches whoever reads the result.
-  return pipeline(Readable.from(bytes), createGunzip({ chunkSize: 64 * 1024 }), () => {});
 }
 
 async function peek(bytes: Bytes): Promise<[head: Buffer, all: Bytes]> {

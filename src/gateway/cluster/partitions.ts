@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { Edit } from '../../pipeline/ingest/edits.ts';
 import { WANTED_MAX } from '../../pipeline/ingest/wanted.ts';
 import type { RefusalReport } from '../../protocol/api.ts';
@@ -40,10 +41,7 @@ export class RemotePartitions implements Partitions {
     );
     own.end = await endOf(cluster, assignment);
     this.#progress = found.flatMap(({ progress }) => progress ?? []);
-    this.lag = found.reduce(
-      (sum, { end, progress }) => sum + Math.max(0, end - (progress?.position ?? 0)) + (progress?.held ?? 0),
-      0,
-    );
+    this.lag = sum(found, ({ end, progress }) => Math.max(0, end - (progress?.position ?? 0)) + (progress?.held ?? 0));
   }
 
   get refusals(): RefusalReport[] {

@@ -1,3 +1,5 @@
+import { dot } from '../vectors.ts';
+
 export interface Trial<Point> {
   point: Point;
   value: number;
@@ -27,9 +29,7 @@ export function minimise<Point>(
 }
 
 export function normOf(values: Float64Array): number {
-  let sum = 0;
-  for (let at = 0; at < values.length; at++) sum += values[at] * values[at];
-  return Math.sqrt(sum);
+  return Math.sqrt(dot(values, values));
 }
 
 export function least<Item>(items: readonly Item[], measure: (item: Item) => number): Item {

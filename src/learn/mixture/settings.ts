@@ -1,4 +1,5 @@
 import { CLASSES_MAX } from '../learner.ts';
+import { checkNumber } from '../settings.ts';
 import { COMPONENTS_MAX, type Dissimilarity, isPerClass, type Recipe, readRecipes } from './recipes.ts';
 
 /** Prototypes are free vectors that move with each example, examples themselves, or convex combinations of examples. */
@@ -62,12 +63,7 @@ export function resolveMixtureSettings(
 }
 
 export function readNumber(name: keyof typeof MIXTURE_LIMITS, given: number | undefined): number {
-  const { min, max, whole, usual } = MIXTURE_LIMITS[name];
-  const value = given ?? usual;
-  if (!(whole ? Number.isInteger(value) : Number.isFinite(value)) || value < min || value > max) {
-    throw new RangeError(`${name} must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}, not ${value}`);
-  }
-  return value;
+  return checkNumber(name, given ?? MIXTURE_LIMITS[name].usual, MIXTURE_LIMITS[name]);
 }
 
 /** Each class brings prototypes, and perhaps components of its own. */
