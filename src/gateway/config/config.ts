@@ -30,7 +30,7 @@ export interface Settings extends Omit<Parsed, 'tasks'> {
 export async function readConfigFile(path: string): Promise<unknown> {
   let text: string;
   try {
-    text = await textOf(decodeText(createReadStream(path)));
+    text = await textOf(decodeText(createReadStream(path), (problem) => process.emitWarning(`${path}: ${problem}`)));
   } catch (error) {
     throw new Error(`cannot read the configuration ${path}: ${(error as Error).message}`);
   }
