@@ -27,6 +27,8 @@ interface Pair {
 const HALVING_SQUARE = 5;
 /** What a feature adds to a pair is discounted by this many times what a useless one would. */
 const CHANCE = 2;
+/** A few overlapping windows differ by chance far more than as many independent ones, and no validation follows. */
+const REDUNDANT_CHANCE = 3;
 const PAIRS_COMPARED = 256;
 
 /**
@@ -49,12 +51,12 @@ export function selectForwards(
   // The largest of n squares of normal values is near 2 ln n.
   const chanceMax = 2 * Math.log(candidates.length * pairs.length) + CHANCE;
   const exampleCount = sum(sizes);
-  const beatsChance = (at: number, correlated = 0): boolean =>
+  const beatsChance = (at: number, factor: number, correlated = 0): boolean =>
     pairs.some(
       ({ first, second, variance }) =>
-        (first[at] - second[at]) ** 2 > chanceMax * (variance + correlated) * variances[at],
+        (first[at] - second[at]) ** 2 > factor * chanceMax * (variance + correlated) * variances[at],
     );
-  const useless = keepsRedundant ? [...candidates.keys()].filter((at) => !beatsChance(at)) : [];
+  const useless = keepsRedundant ? [...candidates.keys()].filter((at) => !beatsChance(at, REDUNDANT_CHANCE)) : [];
   const chosen: number[] = [];
   const factors: Float64Array[] = [];
 
@@ -65,7 +67,7 @@ export function selectForwards(
     const best = gains.indexOf(gains.reduce((most, gain) => Math.max(most, gain)));
     // Chance correlations with the chosen features add D² / n to the variance (Rao's test of additional information).
     // Taking the closest pair's D² lets validation decide for as long as it still finds errors.
-    const isReal = keepsRedundant ? gains[best] >= 0 : beatsChance(best, pairs[0].square / exampleCount);
+    const isReal = keepsRedundant ? gains[best] >= 0 : beatsChance(best, 1, pairs[0].square / exampleCount);
     if (chosen.length > 0 && !isReal) break;
     chosen.push(best);
 
