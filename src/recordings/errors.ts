@@ -7,8 +7,6 @@ export class RecordingError extends Error {
   }
 }
 
-export const ENCODING_CURE = 'Save the file as UTF-8 with a byte-order mark ("CSV UTF-8" in Excel)';
-
 const QUOTED_LENGTH_MAX = 60;
 const LISTED_MAX = 8;
 

@@ -8,8 +8,6 @@ export interface DataFile {
   /** How much `bytes` gives. */
   size: number;
   bytes(): AsyncIterable<Buffer>;
-  /** Is told when the encoding is in doubt. */
-  warn?(message: string): void;
 }
 
 export function fileOnDisk(path: string, size = 0): DataFile {
@@ -18,7 +16,7 @@ export function fileOnDisk(path: string, size = 0): DataFile {
 
 export async function* readText(file: DataFile): AsyncGenerator<string> {
   try {
-    yield* decodeText(file.bytes(), (problem) => file.warn?.(`${file.path}: ${problem}`));
+    yield* decodeText(file.bytes());
   } catch (error) {
     throw unreadable(file.path, error);
   }

@@ -1,5 +1,3 @@
-import { ENCODING_CURE, quote } from './errors.ts';
-
 /** What is left of a name without the differences that people do not mean: case, spaces and Unicode forms. */
 export function fold(name: string): string {
   return name
@@ -37,14 +35,12 @@ export function wordsOf(name: string): string {
 }
 
 /** Gives each label or group the first spelling in which it was met, and undefined for an empty one. */
-export function createSpeller(warn: (message: string) => void): (text: string) => string | undefined {
+export function createSpeller(): (text: string) => string | undefined {
   const byText = new Map<string, string>();
   const byKey = new Map<string, string>([['', '']]);
   return (text) => {
     let spelling = byText.get(text);
     if (spelling === undefined) {
-      // The replacement character, or UTF-8 that was taken for Windows-1252.
-      if (/\ufffd|[ÂÃ][\u00a0-\u00bf]/.test(text)) warn(`${quote(text)} has a misread letter. ${ENCODING_CURE}`);
       // LIBSVM writes 1 as +1, and pandas as 1.0.
       const key = fold(text).replace(/^\+?(-?\d+)(\.0+)?$/, '$1');
       spelling =

@@ -41,8 +41,8 @@ export async function openRecordings(paths: readonly string[], given: ReadOption
   const pathLabels = options.labelFrom && labelsFromPaths(recordings, options.labelFrom);
   const shared = {
     taskPeriodMs: 1000 / (options.signal?.rate ?? Number.NaN),
-    spellLabel: createSpeller(options.warn),
-    spellGroup: createSpeller(options.warn),
+    spellLabel: createSpeller(),
+    spellGroup: createSpeller(),
     warn: options.warn,
   };
   const plans = recordings.map((recording, at): Plan => {
@@ -75,7 +75,7 @@ async function surveyFiles(paths: readonly string[], files: DataFile[], options:
   const empty: string[] = [];
   for (const file of files) {
     const before = sheets.length;
-    for (const table of await openTables({ ...file, warn: options.warn }, options)) {
+    for (const table of await openTables(file, options)) {
       const sheet = await survey(table, options);
       if (sheet) sheets.push(sheet);
     }

@@ -36,7 +36,7 @@ test.for(
     CR: CLEAN.replaceAll('\n', '\r'),
     'a byte-order mark': `\ufeff${CLEAN}`,
     'UTF-16': Buffer.from(`\ufeff${CLEAN}`, 'utf16le'),
-    'big-endian UTF-16': Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16(),
+    'big-endian UTF-16 without a mark': Buffer.from(CLEAN, 'utf16le').swap16(),
     'Windows-1252': Buffer.from(CLEAN, 'latin1'),
     gzip: gzipSync(CLEAN),
     'a title': `Pump 7, second test\n\n${CLEAN}`,
@@ -199,7 +199,6 @@ test.for([
   ['JSON that is cut short', '[{"a":1},{"a"', /row 2: the JSON is cut short/],
   ['a bad LIBSVM pair', '1 1:2\n1 1:2\n1 2:3 x\n', /row 3: "x" is not index:value/],
   ['gzip that is cut short', gzipSync(CLEAN).subarray(0, 30), /data\.csv: it is damaged or cut short/],
-  ['UTF-16 without a mark', Buffer.from(CLEAN, 'utf16le').swap16(), /UTF-16 without a byte-order mark.*in UTF-8/],
   ['no text', Buffer.from([0x50, 0x4b, 3, 4, 20, 0, 8, 8]), /this is not text/],
   ['only a header', 'a,b\n', /no rows of data/],
   ['only text', 'a,b\nx,y\n', /no numeric column is left after "a", "b" \(text\)/],
@@ -212,23 +211,8 @@ test('a misspelt column is refused with the nearest name', async () => {
   await expect(read(CLEAN, { ignore: ['z'] })).rejects.toThrow('no column "z"');
 });
 
-test('UTF-8 is read exactly when its first accent comes after the sample', async () => {
-  const { labels } = await read(`a,label\n${'1,run\n'.repeat(40_000)}2,café\n`, { label: 'label' });
-  expect(labels.at(-1)).toBe('café');
-});
-
-test.for([
-  ['looks like another code page', 'a,label\n1,baño\n2,run\n', /accents may be wrong.*UTF-8/],
-  ['has its first accent after the sample', `a,label\n${'1,run\n'.repeat(40_000)}2,café\n`, /misread letter.*UTF-8/],
-] as const)('Windows-1252 that %s opens with a warning', async ([, text, warning]) => {
-  const { warnings } = await read(Buffer.from(text, 'latin1'), { label: 'label' });
-  expect(warnings.join()).toMatch(warning);
-});
-
 test.for(['utf8', 'latin1', 'utf16le'] as const)('the first accent may come late in a file in %s', async (encoding) => {
   const text = csv('a,label', 20_000, (index) => [index % 7, index < 19_999 ? 'run' : 'café']);
-  const { labels } = await read(Buffer.from(encoding === 'utf16le' ? `\ufeff${text}` : text, encoding), {
-    label: 'label',
-  });
+  const { labels } = await read(Buffer.from(text, encoding), { label: 'label' });
   expect(labels.at(-1)).toBe('café');
 });

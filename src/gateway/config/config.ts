@@ -1,12 +1,11 @@
-import { createReadStream } from 'node:fs';
-import { text as textOf } from 'node:stream/consumers';
+import { readFile } from 'node:fs/promises';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parse as parseYaml } from 'yaml';
 import type { z } from 'zod';
 import { checkBudget } from '../../compact/budget.ts';
 import { createLearner } from '../../learn/create.ts';
 import { setUpLearner } from '../../pipeline/learner-setup.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
-import { decodeText } from '../../recordings/text.ts';
 import { buildBank } from '../../signal/bank.ts';
 import { formatOfSignal } from '../../signal/spec.ts';
 import { resolveNetwork } from '../network/schema.ts';
@@ -28,12 +27,14 @@ export interface Settings extends Omit<Parsed, 'tasks'> {
 }
 
 export async function readConfigFile(path: string): Promise<unknown> {
-  let text: string;
+  let bytes: Buffer;
   try {
-    text = await textOf(decodeText(createReadStream(path), (problem) => process.emitWarning(`${path}: ${problem}`)));
+    bytes = await readFile(path);
   } catch (error) {
     throw new Error(`cannot read the configuration ${path}: ${(error as Error).message}`);
   }
+  // Windows editors and shells save UTF-16, and mark it.
+  const text = legacyHookDecode(bytes);
   try {
     return parseYaml(text, { merge: true }) ?? {};
   } catch (error) {

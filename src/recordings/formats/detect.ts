@@ -49,9 +49,6 @@ function refuseOtherFormats(path: string, firstLine: string): void {
     throw new RecordingError(path, 'this is XML or a web page. Export the data as CSV');
   }
   if (/\p{Cc}(?<!\t).*\p{Cc}(?<!\t)/u.test(firstLine.slice(0, 200).replace(/\0+(?=[,;\t]|$)/g, ''))) {
-    throw new RecordingError(
-      path,
-      'this is not text, or is UTF-16 without a byte-order mark. Export the data as CSV, JSON Lines or LIBSVM, in UTF-8',
-    );
+    throw new RecordingError(path, 'this is not text. Export the data as CSV, JSON Lines or LIBSVM');
   }
 }
