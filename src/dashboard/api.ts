@@ -1,6 +1,6 @@
 // The gateway's HTTP API, as the page uses it.
 import { useEffect, useState } from 'preact/hooks';
-import { currentToken, setToken } from './session.ts';
+import { currentToken, refuseToken } from './session.ts';
 
 export interface Polled<T> {
   /** The latest answer for this path. It stays when a later request fails. */
@@ -9,18 +9,21 @@ export interface Polled<T> {
 }
 
 const TIMEOUT_MS = 30_000;
+/** An export can hold hundreds of megabytes. */
+const DOWNLOAD_TIMEOUT_MS = 3_600_000;
 /** Fired after anything that changes the gateway, so that every view asks again at once. */
 const ACTED = 'whittle-acted';
 
 /** Rejects with the gateway's error message. */
-async function request(path: string, body?: object): Promise<Response> {
+async function request(path: string, body?: object, timeoutMs = TIMEOUT_MS): Promise<Response> {
   const response = await fetch(`api${path}`, {
-    headers: { authorization: `Bearer ${currentToken()}` },
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    // A header cannot hold every letter, and a token with such a letter is simply a wrong one.
+    headers: { authorization: `Bearer ${currentToken()?.replace(/[^ -~]/g, '?')}` },
+    signal: AbortSignal.timeout(timeoutMs),
     ...(body && { method: 'POST', body: JSON.stringify(body) }),
   }).catch(() => Promise.reject(new Error('the gateway does not answer')));
   if (response.ok) return response;
-  if (response.status === 401) setToken(null);
+  if (response.status === 401) refuseToken();
   const { error } = await response.json().catch(() => ({ error: `the gateway answered ${response.status}` }));
   throw new Error(error);
 }
@@ -36,7 +39,7 @@ export async function post<T>(path: string, body: object = {}): Promise<T> {
 }
 
 export async function download(path: string, name: string): Promise<void> {
-  const href = URL.createObjectURL(await (await request(path)).blob());
+  const href = URL.createObjectURL(await (await request(path, undefined, DOWNLOAD_TIMEOUT_MS)).blob());
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), TIMEOUT_MS);
 }

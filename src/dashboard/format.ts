@@ -10,7 +10,26 @@ export function ago(atMs: number): string {
   return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h ago` : `${Math.round(seconds / 86_400)} days ago`;
 }
 
+export function duration(ms: number): string {
+  if (ms < 90_000) return `${Number((ms / 1000).toFixed(ms < 10_000 ? 2 : 1))} s`;
+  if (ms < 90 * 60_000) return `${Number((ms / 60_000).toFixed(1))} min`;
+  return `${Number((ms / 3_600_000).toFixed(1))} h`;
+}
+
+export function size(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+export function dateAndTime(atMs: number): string {
+  return new Date(atMs).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' });
+}
+
 /** A device's clock counts either from 1970 or from its own start. */
+export function isDate(deviceMs: number): boolean {
+  return deviceMs > 1e12;
+}
+
 export function deviceTime(ms: number): string {
-  return ms > 1e12 ? new Date(ms).toLocaleTimeString(undefined, { hour12: false }) : `${(ms / 1000).toFixed(1)} s`;
+  return isDate(ms) ? new Date(ms).toLocaleTimeString(undefined, { hour12: false }) : `${(ms / 1000).toFixed(1)} s`;
 }

@@ -15,6 +15,7 @@ export interface Scope {
   status: StatusMessage;
   profileStatus: ProfileStatus;
   classes: string[];
+  windowMs: number;
   /** Paths in the API. */
   taskPath: string;
   profilePath: string;
@@ -38,6 +39,7 @@ export function scopeOf(task: string, gateway: GatewayReport, route: Route, pair
     status,
     profileStatus: status.profiles[profile],
     classes,
+    windowMs: gateway.windowMs[task],
     taskPath,
     profilePath: `${taskPath}/profiles/${profile}`,
     colourOf: (label) => (classes.includes(label) ? colourOf(classes.indexOf(label)) : 'var(--muted)'),

@@ -4,6 +4,8 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 const KEY = 'whittle-token';
 const CHANGED = 'whittle-token-changed';
 
+let isRefused = false;
+
 export function currentToken(): string | null {
   return localStorage.getItem(KEY);
 }
@@ -12,6 +14,16 @@ export function setToken(token: string | null): void {
   if (token === null) localStorage.removeItem(KEY);
   else localStorage.setItem(KEY, token);
   dispatchEvent(new Event(CHANGED));
+}
+
+/** Drops a token that the gateway does not take. */
+export function refuseToken(): void {
+  isRefused = true;
+  setToken(null);
+}
+
+export function wasTokenRefused(): boolean {
+  return isRefused;
 }
 
 export function useToken(): string | null {

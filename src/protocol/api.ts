@@ -8,6 +8,8 @@ export interface GatewayReport {
   prefix: string;
   /** The tasks that have channels which a phone can fill. */
   phoneTasks: string[];
+  /** How long a window of each task lasts; 0 for a task of vectors. */
+  windowMs: Record<string, number>;
   tasks: Record<string, StatusMessage>;
 }
 

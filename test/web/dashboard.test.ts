@@ -1,29 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { loadModel } from '../../devices/js/index.ts';
 import { launch } from '../support/browser.ts';
+import { MARKUP, watching } from '../support/dashboard.ts';
 import { connectPeer, openGateway } from '../support/gateway.ts';
 import { GESTURE_SIGNAL, gestureFrames } from '../support/gestures.ts';
 
-const MARKUP = '<img src=x onerror="document.title=1">';
 const VIEWS = ['Learning', 'Model', 'Fleet', 'Teach'];
-
-/** A task that knows two gestures, one of them named with markup, and an operator who has it open. */
-async function watching(context, task = {}, options = {}) {
-  const open = await launch(context);
-  const gateway = await openGateway({ t: { signal: GESTURE_SIGNAL, releases: { intervalSeconds: 0 }, ...task } });
-  const peer = await connectPeer(gateway.addresses.mqtt, 't');
-  const send = (gesture, fromSecond, label) =>
-    Promise.all(
-      gestureFrames(gesture, { fromSecond, seconds: 15 }).map((frame) => peer.send('samples/d', { ...frame, label })),
-    );
-  await send('wave', 0, 'wave');
-  await send('shake', 15, MARKUP);
-  await peer.settled({ learned: 20, profiles: { default: { classes: ['wave', MARKUP] } } });
-  const tab = await open(gateway.dashboard, options);
-  const view = (name) => tab.page.getByRole('navigation', { name: 'Views' }).getByText(name).click();
-  return { ...tab, peer, send, view, released: () => loadModel(peer.raw('models/default').at(-1)) };
-}
 
 test('an operator labels a span, changes the budget, rolls back and downloads', async (context) => {
   const { page, button, view, peer, send, released, expectClean } = await watching(context);
@@ -114,6 +96,44 @@ test('a keyboard is enough to label a span and to rename a class', async (contex
   await expect.poll(() => released().classes).toContain('hello');
 });
 
+test('forms refuse a name in plain words, and dialogs say that one class makes no release', async (context) => {
+  const { page, button, view, peer, released, expectClean } = await watching(context);
+  const dialog = page.getByRole('dialog');
+  const refused = {
+    '  ': 'Type a name for the class.',
+    ['é'.repeat(60)]: 'That name is too long',
+    'a\tb': 'cannot hold tabs',
+  };
+  await view('Teach');
+  await button('Select without dragging').click();
+  for (const [name, reason] of Object.entries(refused)) {
+    await page.getByLabel('A new class').fill(name);
+    await button('Label').click();
+    await page.getByRole('status').getByText(reason).waitFor();
+  }
+  await page.getByRole('slider', { name: 'From' }).press('End');
+  await button('wave').click();
+  await page.getByRole('status').getByText('The selection is empty').waitFor();
+
+  await button('Rename wave').click();
+  for (const [name, reason] of Object.entries({ ...refused, wave: 'That is its name already.' })) {
+    await dialog.getByLabel('New name').fill(name);
+    await page.keyboard.press('Enter');
+    await dialog.getByRole('alert').getByText(reason).waitFor();
+  }
+  const truth = 'Devices keep their last model, which still predicts wave, until there are two classes again.';
+  for (const verb of ['Merge', 'Delete']) {
+    await page.keyboard.press('Escape');
+    await button(`${verb} wave`).click();
+    await dialog.getByText(truth).waitFor();
+  }
+  await button('Delete').click();
+  await page.getByRole('status').getByText(`Deleted. ${truth}`).waitFor();
+  await peer.settled({ profiles: { default: { reason: expect.stringContaining('two classes') } } });
+  expect(released().classes).toContain('wave');
+  expectClean();
+});
+
 test('a mixture shows its mixing matrix, and a large fleet comes in pages', async (context) => {
   const learner = { kind: 'mixture', dissimilarities: ['euclidean', 'sobolev'] };
   const { page, button, view, peer, expectClean } = await watching(context, { learner });
@@ -139,6 +159,14 @@ test('without the token there is only a way to sign in, and an empty task says w
   await button('Sign in').click();
   await page.getByRole('heading', { name: 'No sensor has sent anything.' }).waitFor();
   expectClean();
+
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  await page.getByLabel('Token').fill('пароль');
+  await button('Sign in').click();
+  await page.getByRole('alert').getByText('The gateway did not accept that token.').waitFor();
+  await page.getByLabel('Token').fill(gateway.operatorToken);
+  await button('Sign in').click();
 
   await (await connectPeer(gateway.addresses.mqtt, 't')).send('samples/d', gestureFrames('wave')[0]);
   await page.getByRole('heading', { name: 'none has a label' }).waitFor();

@@ -1,13 +1,13 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { sentence } from '../format.ts';
-import { act } from './notices.tsx';
+import { announce } from './notices.tsx';
 
 interface DialogProps {
   title: string;
   onClose(): void;
-  /** Without one, the dialog only closes. It stays open, with the reason, when `run` rejects. */
-  action?: { name: string; done: string; isGrave?: boolean; run(fields: FormData): Promise<unknown> };
+  /** Without one, the dialog only closes. `run` resolves with what was done. When it rejects, the dialog stays open with the reason. */
+  action?: { name: string; isGrave?: boolean; run(fields: FormData): Promise<string> };
   children: ComponentChildren;
 }
 
@@ -24,9 +24,9 @@ export function Dialog({ title, onClose, action, children }: DialogProps): JSX.E
     if (!action || progress.isBusy) return;
     setProgress({ isBusy: true });
     try {
-      await action.run(new FormData(event.currentTarget as HTMLFormElement));
+      const done = await action.run(new FormData(event.currentTarget as HTMLFormElement));
       dialog.current?.close();
-      await act(Promise.resolve(), action.done);
+      announce(done);
     } catch (error) {
       setProgress({ problem: (error as Error).message });
     }
@@ -34,7 +34,7 @@ export function Dialog({ title, onClose, action, children }: DialogProps): JSX.E
 
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby={id}>
-      <form onSubmit={submit}>
+      <form onSubmit={submit} noValidate>
         <h2 id={id}>{title}</h2>
         {children}
         {progress.problem && (

@@ -3,35 +3,43 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { sentence } from '../format.ts';
 
-interface Notice {
+export interface Notice {
   text: string;
-  isFailure: boolean;
+  /** A caution is about an action that was carried out, but did not do what it was meant to. */
+  tone?: 'caution' | 'failure';
 }
 
-const SHOWN_MS = 6000;
+const SHOWN = { leastMs: 6000, letterMs: 80 };
 
 let show: (notice: Notice) => void = () => {};
 
-/** Waits for an action, and says how it went. Resolves with whether it worked. */
-export async function act(action: Promise<unknown>, success: string): Promise<boolean> {
+export function announce(notice: Notice | string): void {
+  show(typeof notice === 'string' ? { text: notice } : notice);
+}
+
+/** Waits for an action, and says how it went: as `success`, or else in its own words. Resolves with whether all went well. */
+export async function act(action: Promise<Notice>): Promise<boolean>;
+export async function act(action: Promise<unknown>, success: string): Promise<boolean>;
+export async function act(action: Promise<unknown>, success?: string): Promise<boolean> {
   const notice = await action.then(
-    () => ({ text: success, isFailure: false }),
-    ({ message }: Error) => ({ text: sentence(message), isFailure: true }),
+    (own): Notice => (success === undefined ? (own as Notice) : { text: success }),
+    ({ message }: Error): Notice => ({ text: sentence(message), tone: 'failure' }),
   );
   show(notice);
-  return !notice.isFailure;
+  return notice.tone === undefined;
 }
 
 export function Notices(): JSX.Element {
   const [notice, setNotice] = useState<Notice | undefined>(undefined);
   show = setNotice;
   useEffect(() => {
-    const timer = setTimeout(() => setNotice(undefined), SHOWN_MS);
+    const shownMs = Math.max(SHOWN.leastMs, SHOWN.letterMs * (notice?.text.length ?? 0));
+    const timer = setTimeout(() => setNotice(undefined), shownMs);
     return () => clearTimeout(timer);
   }, [notice]);
   return (
     <div class="notices" role="status">
-      {notice && <p class={notice.isFailure ? 'failure' : undefined}>{notice.text}</p>}
+      {notice && <p class={notice.tone}>{notice.text}</p>}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { counted, figure } from '../../charts/numbers.ts';
+import { classNameOf } from '../labelling.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Swatch, Table } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
@@ -10,6 +11,9 @@ interface EditProps {
   label: string;
   onClose(): void;
 }
+
+/** A class with fewer examples is never released alone. */
+const LONE_EXAMPLES_MIN = 100;
 
 const EDITS = { Rename, Merge, Delete };
 
@@ -48,30 +52,29 @@ export function ClassesPanel({ scope }: { scope: Scope }): JSX.Element {
 }
 
 function Rename({ scope, label, onClose }: EditProps): JSX.Element {
-  const run = (fields: FormData): Promise<unknown> =>
-    scope.command({ command: 'rename', class: label, to: `${fields.get('to')}` });
+  async function run(fields: FormData): Promise<string> {
+    const to = classNameOf(fields.get('to'));
+    if (to === label) throw new Error('that is its name already');
+    await scope.command({ command: 'rename', class: label, to });
+    return `Renamed to ${to}. The next release has the new name.`;
+  }
   return (
-    <Dialog
-      title={`Rename ${label}`}
-      onClose={onClose}
-      action={{ name: 'Rename', done: 'Renamed. The next release has the new name.', run }}
-    >
+    <Dialog title={`Rename ${label}`} onClose={onClose} action={{ name: 'Rename', run }}>
       <label>
-        New name <input name="to" defaultValue={label} maxLength={100} required />
+        New name <input name="to" defaultValue={label} required />
       </label>
     </Dialog>
   );
 }
 
 function Merge({ scope, label, onClose }: EditProps): JSX.Element {
-  const run = (fields: FormData): Promise<unknown> =>
-    scope.command({ command: 'merge', classes: [label], into: `${fields.get('into')}` });
+  const standstill = standstillWithout(scope, label);
+  async function run(fields: FormData): Promise<string> {
+    await scope.command({ command: 'merge', classes: [label], into: `${fields.get('into')}` });
+    return `Merged. ${standstill ?? 'The next release has one class for both.'}`;
+  }
   return (
-    <Dialog
-      title={`Merge ${label}`}
-      onClose={onClose}
-      action={{ name: 'Merge', isGrave: true, done: 'Merged. The next release has one class for both.', run }}
-    >
+    <Dialog title={`Merge ${label}`} onClose={onClose} action={{ name: 'Merge', isGrave: true, run }}>
       <label>
         Its examples become
         <select name="into">
@@ -85,19 +88,38 @@ function Merge({ scope, label, onClose }: EditProps): JSX.Element {
         </select>
       </label>
       <p>This cannot be undone.</p>
+      {standstill && <p class="warning">{standstill}</p>}
     </Dialog>
   );
 }
 
 function Delete({ scope, label, onClose }: EditProps): JSX.Element {
-  const run = (): Promise<unknown> => scope.command({ command: 'delete', class: label });
+  const standstill = standstillWithout(scope, label);
+  async function run(): Promise<string> {
+    await scope.command({ command: 'delete', class: label });
+    return `Deleted. ${standstill ?? 'The next release does without it.'}`;
+  }
   return (
-    <Dialog
-      title={`Delete ${label}?`}
-      onClose={onClose}
-      action={{ name: 'Delete', isGrave: true, done: 'Deleted. The next release does without it.', run }}
-    >
+    <Dialog title={`Delete ${label}?`} onClose={onClose} action={{ name: 'Delete', isGrave: true, run }}>
       <p>The gateway forgets its {counted(scope.status.classes[label] ?? 0, 'example')}. This cannot be undone.</p>
+      {standstill && <p class="warning">{standstill}</p>}
     </Dialog>
   );
+}
+
+/** What devices do when too few classes are left for a release. Undefined when there are enough. */
+function standstillWithout({ classes, status }: Scope, label: string): string | undefined {
+  const released = Object.values(status.profiles).flatMap((profile) => profile.classes ?? []);
+  const others = classes.filter((other) => other !== label);
+  if (others.filter((other) => released.includes(other)).length >= 2) return undefined;
+  if (released.length === 0 && others.length >= 2) return undefined;
+  const until = others.length < 2 ? 'there are two classes again' : 'two other classes have enough examples';
+  const stale = released.includes(label) ? `, which still predicts ${label},` : '';
+  const rule =
+    released.length > 0
+      ? `Devices keep their last model${stale} until ${until}.`
+      : `Nothing is released until ${until}.`;
+  return others.length === 1 && status.classes[others[0]] >= LONE_EXAMPLES_MIN
+    ? `${rule} Only a model that tells ${others[0]} from anything unfamiliar may come sooner.`
+    : rule;
 }

@@ -3,12 +3,12 @@ import { useState } from 'preact/hooks';
 import { percent } from '../../charts/numbers.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import { usePolled } from '../api.ts';
-import type { Span } from '../charts/signal.tsx';
 import { deviceTime } from '../format.ts';
+import { labelSpan } from '../labelling.ts';
 import { Empty, Panel, Swatch, Table } from '../parts/layout.tsx';
 import { act } from '../parts/notices.tsx';
 import type { Scope } from '../scope.ts';
-import { sendLabel } from './live-signal.tsx';
+import type { Span } from '../span.ts';
 
 const POLL_MS = 5000;
 const SHOWN = 6;
@@ -28,7 +28,7 @@ export function LabelQueriesPanel({
 
   async function confirm(window: (typeof windows)[number]): Promise<void> {
     const { device, from, to, guess } = window;
-    if (await act(sendLabel(scope, device, guess, { fromMs: from, toMs: to }), `Labelled as ${guess}.`)) {
+    if (await act(labelSpan(scope, { device, fromMs: from, toMs: to }, guess))) {
       setStill((before) => (before && before.length > 1 ? before.filter((each) => each !== window) : undefined));
     }
   }

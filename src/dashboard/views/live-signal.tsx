@@ -1,12 +1,15 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { SignalReport } from '../../protocol/api.ts';
-import { get, post, repeat } from '../api.ts';
-import { SignalChart, type Span } from '../charts/signal.tsx';
+import { get, repeat } from '../api.ts';
+import { SignalChart } from '../charts/signal.tsx';
 import { sentence } from '../format.ts';
-import { Empty, Swatch } from '../parts/layout.tsx';
+import { labelSpan } from '../labelling.ts';
+import { ClassChoice } from '../parts/class-choice.tsx';
+import { Empty } from '../parts/layout.tsx';
 import { act } from '../parts/notices.tsx';
 import type { Scope } from '../scope.ts';
+import type { Span } from '../span.ts';
 
 interface LiveSignalProps {
   scope: Scope;
@@ -48,9 +51,9 @@ export function LiveSignal({ scope, device, sought }: LiveSignalProps): JSX.Elem
     // A span means nothing on another clock.
     const sent =
       held?.signal.clock === signal?.clock
-        ? sendLabel(scope, device, name, held?.selection as Span)
+        ? labelSpan(scope, { device, ...(held as Held).selection }, name, held?.signal.labels)
         : Promise.reject(new Error('the device has restarted since: select again'));
-    if (await act(sent, name === null ? 'The span has no label now.' : `Labelled as ${name}.`)) setHeld(undefined);
+    if (await act(sent)) setHeld(undefined);
   }
 
   return (
@@ -82,19 +85,6 @@ export function LiveSignal({ scope, device, sought }: LiveSignalProps): JSX.Elem
   );
 }
 
-export function sendLabel(
-  { taskPath }: Scope,
-  device: string,
-  label: string | null,
-  { fromMs, toMs }: Span,
-): Promise<unknown> {
-  return post(`${taskPath}/devices/${encodeURIComponent(device)}/labels`, {
-    label,
-    from: Math.floor(fromMs),
-    to: Math.ceil(toMs),
-  });
-}
-
 interface LabellerProps {
   scope: Scope;
   held: Held;
@@ -117,47 +107,13 @@ function Labeller({ scope, held: { shown, selection }, onSelect, onLabel }: Labe
       />
     </label>
   );
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    onLabel(`${new FormData(event.currentTarget as HTMLFormElement).get('label')}`.trim());
-  }
   return (
-    <form
-      class="labeller"
-      aria-label="Label the selection"
-      onSubmit={submit}
-      onKeyDown={({ key }) => key === 'Escape' && onSelect(undefined)}
-    >
+    <ClassChoice scope={scope} selection={selection} onLabel={onLabel} onCancel={() => onSelect(undefined)}>
       <div class="tools">
         {slider('From', fromMs, (ms) => ({ fromMs: Math.min(ms, toMs), toMs }))}
         {slider('To', toMs, (ms) => ({ fromMs, toMs: Math.max(ms, fromMs) }))}
       </div>
-      <div class="tools">
-        <b>These {((toMs - fromMs) / 1000).toFixed(1)} s are</b>
-        {scope.classes.map((name) => (
-          <button key={name} type="button" onClick={() => onLabel(name)}>
-            <Swatch colour={scope.colourOf(name)}>{name}</Swatch>
-          </button>
-        ))}
-        <input
-          name="label"
-          aria-label="A new class"
-          placeholder="a new class"
-          maxLength={100}
-          pattern=".*\S.*"
-          required
-        />
-        <button type="submit" class="primary">
-          Label
-        </button>
-        <button type="button" class="end" onClick={() => onLabel(null)}>
-          Remove its label
-        </button>
-        <button type="button" onClick={() => onSelect(undefined)}>
-          Cancel
-        </button>
-      </div>
-    </form>
+    </ClassChoice>
   );
 }
 

@@ -79,8 +79,8 @@ export function ReleasesPanel({ scope, releases }: { scope: Scope; releases: Rel
           onClose={() => setPinning(undefined)}
           action={{
             name: 'Pin',
-            done: `Release ${pinning} is pinned.`,
-            run: () => command({ command: 'pin', profile, release: pinning }),
+            run: () =>
+              command({ command: 'pin', profile, release: pinning }).then(() => `Release ${pinning} is pinned.`),
           }}
         >
           <p>Every device of this profile runs its model, and new releases wait until you resume.</p>

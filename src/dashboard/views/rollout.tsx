@@ -82,8 +82,8 @@ export function RolloutPanel({ scope, releases }: { scope: Scope; releases: Rele
           action={{
             name: 'Roll back',
             isGrave: true,
-            done: `Release ${faulty} is rolled back.`,
-            run: () => command({ command: 'rollback', profile, from: faulty }),
+            run: () =>
+              command({ command: 'rollback', profile, from: faulty }).then(() => `Release ${faulty} is rolled back.`),
           }}
         >
           <p>Devices get the model before it again, under a new number. New releases then wait until you resume.</p>

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { setToken } from '../session.ts';
+import { setToken, wasTokenRefused } from '../session.ts';
 
 export function SignIn(): JSX.Element {
   function submit(event: SubmitEvent): void {
@@ -23,6 +23,11 @@ export function SignIn(): JSX.Element {
           Sign in
         </button>
       </form>
+      {wasTokenRefused() && (
+        <p class="problem" role="alert">
+          The gateway did not accept that token.
+        </p>
+      )}
     </main>
   );
 }

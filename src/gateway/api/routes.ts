@@ -1,8 +1,10 @@
 // The HTTP API, described in docs/protocol.md. The server in front of it checks the token.
+
 import type { Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import type { TaskPlan } from '../../pipeline/plan.ts';
+import { windowMsOf } from '../../pipeline/plan.ts';
 import type { GatewayReport } from '../../protocol/api.ts';
 import { quote } from '../../protocol/refusal.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
@@ -69,6 +71,7 @@ export function createRoutes({ tasks, publicKey, prefix, opened, logger }: ApiOp
         publicKey,
         prefix,
         phoneTasks,
+        windowMs: Object.fromEntries(tasks.map(({ plan }) => [plan.name, windowMsOf(plan.space)])),
         tasks: Object.fromEntries(await Promise.all(statuses())),
       }),
     )
