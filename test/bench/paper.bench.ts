@@ -1,5 +1,5 @@
 // Table 1 and Figure 1 of Brinkrolf and Hammer, "Sparse Metric Learning in Prototype-based Classification", and three
-// tests beyond them. docs/paper.md lists the flags.
+// tests beyond them. docs/benchmarks.md lists the flags.
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
