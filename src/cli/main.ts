@@ -15,6 +15,8 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   dashboard: async () => (await import('./dashboard.ts')).dashboardCommand,
   status: async () => (await import('./status.ts')).statusCommand,
   releases: async () => (await import('./releases.ts')).releasesCommand,
+  recordings: async () => (await import('./recordings.ts')).recordingsCommand,
+  label: async () => (await import('./label.ts')).labelCommand,
   classes: async () => (await import('./edits.ts')).classesCommand,
   forget: async () => (await import('./edits.ts')).forgetCommand,
   device: async () => (await import('./device.ts')).deviceCommand,

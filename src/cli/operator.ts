@@ -19,6 +19,7 @@ export type Request = <T>(path: string, body?: object) => Promise<T>;
 
 export interface RemoteOperator {
   get<T>(path: string): Promise<T>;
+  post<T>(path: string, body: object): Promise<T>;
   command(command: CommandMessage): Promise<Outcome>;
 }
 
@@ -40,7 +41,11 @@ export async function reachTask(flags: TaskFlags): Promise<RemoteOperator> {
   const names = flags.task === undefined ? Object.keys((await request<GatewayReport>('/status')).tasks) : [flags.task];
   if (names.length > 1) throw new Error(`give --task: the gateway has ${names.join(', ')}`);
   const root = `/tasks/${encodeURIComponent(names[0])}`;
-  return { get: (path) => request(root + path), command: (command) => request(`${root}/commands`, command) };
+  return {
+    get: (path) => request(root + path),
+    post: (path, body) => request(root + path, body),
+    command: (command) => request(`${root}/commands`, command),
+  };
 }
 
 export async function findGateway({ state, url: given }: OperatorFlags): Promise<{ url: string; token: string }> {

@@ -20,13 +20,6 @@ export function warn(message: string): void {
   console.error(`${process.stderr.isTTY ? '\r\x1b[K' : ''}warning: ${message}`);
 }
 
-/** A cell that CSV readers get back whole, and that no spreadsheet runs as a formula. */
-export function csvCell(text: string): string {
-  const isFormula = /^(\s*[=+\-@]|[\t\r])/.test(text) && !/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text);
-  const safe = isFormula ? `'${text}` : text;
-  return /[",;\t\r\n]|^\s|\s$/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
-}
-
 /** Finds out before the work, not after it, that its result has nowhere to go or would overwrite its input. */
 export async function checkOutputPath(path: string, inputs: readonly string[] = []): Promise<void> {
   const isFolder = (candidate: string): Promise<boolean> =>

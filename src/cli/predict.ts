@@ -3,8 +3,9 @@ import { decodeModel } from '../model/format.ts';
 import { classify, type Model, type Prediction } from '../model/model.ts';
 import { printable } from '../recordings/errors.ts';
 import { openRecordings, type Recordings } from '../recordings/open.ts';
+import { csvCell } from '../recordings/write.ts';
 import { readModelFile } from './model-file.ts';
-import { csvCell, warn, writeOutput } from './output.ts';
+import { warn, writeOutput } from './output.ts';
 import { type ReadingFlags, toReadOptions, withReadingFlags } from './reading-flags.ts';
 
 interface Result {

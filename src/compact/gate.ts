@@ -1,8 +1,8 @@
 // Decides whether a profile gets a new release.
-
 import type { FittedMixture } from '../dissimilarity/mixture.ts';
 import type { Example } from '../learn/learner.ts';
 import type { DistanceCache } from '../learn/mixture/fit.ts';
+import { recordedCount } from '../learn/reservoir.ts';
 import type { Calibration } from '../model/decision.ts';
 import { type CompactModel, decodeModel } from '../model/format.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
@@ -80,7 +80,9 @@ export function needsRelease(
 export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const whole = absorbGuesses(absorbPartial(given), CLASS_EXAMPLES_MIN);
   const current = whole.current && decodeModel(whole.current);
-  const members = whole.learner.reservoir.classes.filter(({ label, seen }) => belongs(label, seen, current));
+  const members = whole.learner.reservoir.classes.filter((sample) =>
+    belongs(sample.label, recordedCount(sample), current),
+  );
   const job = { ...whole, budget: withNovelty(whole, members) };
   const isNovelty = members.length === 1 && job.budget.reject !== undefined;
   if (members.length < 2 && !isNovelty) {

@@ -1,10 +1,14 @@
-// Carries a task's state over to a configuration in which its inputs have changed.
+// Carries a task's state over to a configuration with other inputs, another learner or other limits.
 import { isDeepStrictEqual } from 'node:util';
+import { sum } from 'd3-array';
 import { withdrawReleases } from '../fleet/releases.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
-import type { TaskPlan } from './plan.ts';
+import { converterOf, matchFeatures } from './conversion.ts';
+import { dropDerived } from './derive.ts';
+import { retentionOf, waitingMsOf, waitingWindowsMaxOf } from './ingest/limits.ts';
+import { makesCopies, type TaskPlan } from './plan.ts';
 import type { Task } from './task.ts';
-import { converterOf, matchFeatures } from './training/conversion.ts';
+import { blankLearnerFor } from './training/trainer.ts';
 
 export interface Change {
   /** For each feature from now on, its place among those before, or −1. */
@@ -40,15 +44,52 @@ export function changeBetween(before: FeatureSpace, after: FeatureSpace): Change
  * Saves `task`, which was loaded under its old plan, as the state of `plan`, and is of no use afterwards. Its devices must
  * hold nothing back for stragglers. Belongs inside a checkpoint.
  */
-export function adaptTask(task: Task, plan: TaskPlan, { places, keepsExamples, keepsLayout }: Change): void {
+export function adaptTask(task: Task, plan: TaskPlan, change: Change | undefined): void {
   const { ingest, trainer, devices, releases } = task;
-  if (keepsLayout) trainer.outdateReleases();
-  else {
-    const convert = keepsExamples ? converterOf(places) : null;
+  if (change || learnsOtherwise(task.plan, plan)) dropDerived(task);
+  if (change?.keepsLayout) trainer.outdateReleases();
+  else if (change) {
+    const convert = change.keepsExamples ? converterOf(change.places) : null;
     for (const device of devices.all()) devices.changed(Object.assign(device, { cutter: null, merger: null }));
     ingest.backlog.convert(convert);
     trainer.convert(plan, convert);
     withdrawReleases(releases);
   }
   task.save();
+}
+
+/** Whether a task's state has to be looked at before it runs under another plan. */
+export function differs(before: TaskPlan, plan: TaskPlan): boolean {
+  const limitsOf = ({ recordings, unlabelled: { hours, megabytes } }: TaskPlan): unknown[] => [
+    recordings?.megabytes,
+    hours,
+    megabytes,
+  ];
+  return (
+    changeBetween(before.space, plan.space) !== undefined ||
+    learnsOtherwise(before, plan) ||
+    !isDeepStrictEqual(limitsOf(before), limitsOf(plan))
+  );
+}
+
+/** What the limits of `plan` have no room for, of all that a task holds under its old one. */
+export function lossesUnder(plan: TaskPlan, { plan: before, learner, ingest }: Task): string[] {
+  const { examplesPerClass } = blankLearnerFor(plan).snapshot().reservoir;
+  const surplus = sum(learner.snapshot().reservoir.classes, ({ examples }) =>
+    Math.max(0, examples.length - examplesPerClass),
+  );
+  const [kept, limits] = [ingest.recordings.status, retentionOf(plan)];
+  const waiting = Math.min(ingest.counters.kept, waitingWindowsMaxOf(before));
+  const losesWaiting = waiting > waitingWindowsMaxOf(plan) || (waiting > 0 && waitingMsOf(plan) < waitingMsOf(before));
+  return [
+    surplus > 0 && `${surplus} remembered examples, since "learner.examplesPerClass" is ${examplesPerClass}`,
+    kept.labelledBytes > limits.labelledBytes &&
+      `${Math.ceil((kept.labelledBytes - limits.labelledBytes) / 1024)} kB of labelled recordings, under "recordings"`,
+    (losesWaiting || kept.unlabelledBytes > limits.unlabelledBytes) &&
+      'the oldest unlabelled data, under "unlabelled" and "recordings"',
+  ].filter((loss) => loss !== false);
+}
+
+function learnsOtherwise(before: TaskPlan, plan: TaskPlan): boolean {
+  return !isDeepStrictEqual(before.learner, plan.learner) || makesCopies(before) !== makesCopies(plan);
 }

@@ -1,13 +1,15 @@
-import type { Revision } from '../learn/revision.ts';
+import type { Example } from '../learn/learner.ts';
 import type { CommandMessage, Outcome, ReplyMessage } from '../protocol/commands.ts';
 import { MessageError, quote } from '../protocol/refusal.ts';
-import { dropDevice, type Edit, isEdit, relabellingOf, relabelSpans } from './ingest/edits.ts';
+import { dropDevice, type Edit, eraseStretch, isEdit, relabellingOf, relabelSpans } from './ingest/edits.ts';
+import { attribute } from './ingest/join.ts';
+import { overlaps } from './ingest/recordings/relabel.ts';
 import type { Profile } from './plan.ts';
 import { setBudget } from './release/budgets.ts';
 import { dropOrphanedReleases } from './release/personal.ts';
 import { type Moved, renumber, steer } from './release/rollouts.ts';
 import type { Task } from './task.ts';
-import { editExamples } from './training/train.ts';
+import { editExamples, train } from './training/train.ts';
 
 export interface Answered {
   type: 'answered';
@@ -32,7 +34,7 @@ export function applyCommand(task: Task, command: CommandMessage): (Moved | Answ
 function carryOut(task: Task, message: CommandMessage): { examples?: number; moves?: Moved[] } {
   const { manager } = task;
   if (isEdit(message)) {
-    const examples = editExamples(task.trainer, editDevices(task, message));
+    const examples = edit(task, message);
     dropOrphanedReleases(manager);
     return { examples };
   }
@@ -53,13 +55,24 @@ function carryOut(task: Task, message: CommandMessage): { examples?: number; mov
   }
 }
 
-/** Checks an edit, makes it in ingest, and gives what it does to an example. */
-function editDevices({ ingest, trainer }: Task, message: Edit): Revision {
+/** Checks an edit and makes it. Gives how many remembered examples it changed. */
+function edit({ ingest, trainer }: Task, message: Edit): number {
   if (message.command === 'forget') {
     const { device: name } = message;
-    const isKnown = dropDevice(ingest, name) || trainer.remembers(name);
-    if (!isKnown) throw new MessageError('value', `the task knows no device ${quote(name)}`);
-    return ({ device, label }) => (device === name ? null : label);
+    const recorded = dropDevice(ingest, name);
+    if (!recorded && !trainer.remembers(name))
+      throw new MessageError('value', `the task knows no device ${quote(name)}`);
+    return editExamples(trainer, ({ device, label }) => (device === name ? null : label), recorded);
+  }
+  if (message.command === 'erase') {
+    const { device, clock, from: fromMs, to: toMs } = message;
+    const isErased = (example: Example): boolean =>
+      example.device === device && example.clock === clock && overlaps(example, { fromMs, toMs });
+    return editExamples(
+      trainer,
+      (example) => (isErased(example) ? null : example.label),
+      eraseStretch(ingest, message),
+    );
   }
   if (message.command === 'rename' && trainer.classCounts.has(message.to)) {
     throw new MessageError('value', `there is a class ${quote(message.to)} already: merge the two instead`);
@@ -67,8 +80,9 @@ function editDevices({ ingest, trainer }: Task, message: Edit): Revision {
   const { labels, by } = relabellingOf(message);
   const unknown = labels.find((label) => !ingest.counters.labels.includes(label));
   if (unknown !== undefined) throw new MessageError('value', `the task has no class ${quote(unknown)}`);
-  relabelSpans(ingest, labels, by);
-  return ({ label }) => (labels.includes(label) ? by : label);
+  const changed = editExamples(trainer, ({ label }) => (labels.includes(label) ? by : label));
+  for (const labelled of relabelSpans(ingest, labels, by)) train(trainer, attribute(ingest, labelled)[0]);
+  return changed;
 }
 
 /** A task with one profile needs no name for it. */

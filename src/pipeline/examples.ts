@@ -1,5 +1,4 @@
 // From users' files to examples, for `train`, `evaluate` and a gateway that starts from recordings.
-
 import { computeBank } from '../kernel/bank.ts';
 import type { Example } from '../learn/learner.ts';
 import { type Random, uniform } from '../learn/random.ts';
@@ -59,7 +58,7 @@ async function* labelledRows(data: Recordings): AsyncGenerator<Example[]> {
   }
 }
 
-async function* labelledWindows(data: Recordings): AsyncGenerator<NumberedWindow[]> {
+export async function* labelledWindows(data: Recordings): AsyncGenerator<NumberedWindow[]> {
   let id = 0;
   for await (const windows of data.windows()) {
     yield windows.flatMap(({ label, group, file, firstRow, firstMs, lastMs, channels }) => {

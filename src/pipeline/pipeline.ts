@@ -29,10 +29,10 @@ import { type RepartitionRecord, receiveRecords, recordsOf } from './repartition
 import { on, watch } from './stages.ts';
 import type { Task } from './task.ts';
 import { watchInput } from './training/drift.ts';
-import { correct, train } from './training/train.ts';
+import { type Corrected, correct, train } from './training/train.ts';
 
 export type DeviceOutput = Refused | Sampled | Predicted | Reported;
-export type Output = DeviceOutput | Moved | Personalised | Answered;
+export type Output = DeviceOutput | Corrected | Moved | Personalised | Answered;
 
 const DEVICE_OUTPUTS = ['refused', 'sampled', 'predicted', 'reported'];
 
@@ -50,11 +50,11 @@ export function foldTask(task: Task): OperatorFunction<Logged<Entry>, Output> {
         decision: ({ fitted, decision }) => fitted && trainer.predictFrom(fitted, decision.learned),
         labelled: (attributed) => train(trainer, attributed),
       }),
-      on({ input: (input) => watchInput(trainer, input), span: (span) => [...correct(trainer, span), span] }),
+      on({ input: (input) => watchInput(trainer, input), span: (span) => correct(trainer, span) }),
       // Release
+      watch({ corrected: () => dropOrphanedReleases(manager) }),
       on({
         labelled: (attributed) => scoreExample(manager, attributed),
-        span: () => dropOrphanedReleases(manager),
         decision: (decided) => noteDecision(manager, decided),
         personalDecision: ({ decision }) => notePersonalDecision(manager, decision),
         assessment: (assessed) => noteAssessment(manager, assessed),
@@ -79,7 +79,8 @@ export function foldPartition(
   return (log$) =>
     log$.pipe(
       foldIngest(ingest, time),
-      watch({ reported: send, labelled: send, span: send, command: ({ command }) => applyEdit(ingest, command) }),
+      on({ command: ({ command }) => applyEdit(ingest, command) }),
+      watch({ reported: send, labelled: send, span: send }),
       filter((event): event is DeviceOutput => DEVICE_OUTPUTS.includes(event.type)),
     );
 }

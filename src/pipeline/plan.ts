@@ -5,6 +5,7 @@ import type { LearnerSettings } from '../learn/create.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
 import type { Source } from '../protocol/foreign/source.ts';
 import type { QuietShares } from '../protocol/messages.ts';
+import { canVary } from '../signal/copies.ts';
 import type { Format } from '../signal/kinds.ts';
 import type { StateStore } from '../store/store.ts';
 
@@ -30,6 +31,10 @@ export interface TaskPlan {
   /** How many consecutive predictions vote. */
   smoothing: number;
   releases: { intervalSeconds: number; numberFrom: number };
+  /** How much of the labelled samples is kept. Without it no samples are. */
+  recordings?: { megabytes: number };
+  /** Whether windows of three-axis sensors are also learned as varied copies. */
+  copies?: boolean;
   /** How long, and how many, unlabelled windows wait for a late label, and whether releases learn from guesses at them. */
   unlabelled: { hours: number; megabytes: number; guess?: boolean };
 }
@@ -63,4 +68,8 @@ export function windowMsOf({ bank }: FeatureSpace): number {
  */
 export function isPartial({ space }: TaskPlan, { firstMs, lastMs }: { firstMs: number; lastMs: number }): boolean {
   return space.bank !== undefined && firstMs === lastMs;
+}
+
+export function makesCopies({ copies, learner, space: { bank } }: TaskPlan): boolean {
+  return copies === true && (learner.kind ?? 'sparse') === 'sparse' && bank !== undefined && canVary(bank.spec);
 }

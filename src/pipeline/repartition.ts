@@ -1,4 +1,5 @@
 // On a cluster, ingest runs in partitions and training at one learner. This is what passes between them.
+import { sum } from 'd3-array';
 import type { Encoding } from '../protocol/encoding.ts';
 import type { Report } from '../protocol/parse.ts';
 import { MessageError } from '../protocol/refusal.ts';
@@ -9,7 +10,7 @@ import { isPartial } from './plan.ts';
 
 /** As the learner's log stores it. */
 export type RepartitionRecord =
-  | { type: 'lesson'; lesson: NewExample }
+  | ({ type: 'lesson'; lesson: NewExample } & Pick<Labelled, 'samples' | 'isRecut'>)
   | LabelledSpan
   | { type: 'report'; device: string; encoding: Encoding; report: Report };
 
@@ -33,10 +34,15 @@ export interface SeenInput {
   values: Float32Array;
 }
 
+const STRETCH_BYTES = 100;
+
 type Arrived = Reported | Labelled | LabelledSpan | SeenInput;
 
 export function recordsOf(event: Reported | Labelled | LabelledSpan): RepartitionRecord[] {
-  if (event.type === 'labelled') return [{ type: 'lesson', lesson: event.example }];
+  if (event.type === 'labelled') {
+    const { example, ...rest } = event;
+    return [{ ...rest, type: 'lesson', lesson: example }];
+  }
   if (event.type === 'span') return [event];
   const { device, report } = event;
   return report.route === 'up/prediction'
@@ -62,8 +68,9 @@ function receive(ingest: Ingest, item: RepartitionRecord): Arrived[] {
   if (item.type === 'span') return [item, ...takeCovered(ingest, item)];
   const { device, values } = item.lesson;
   devices.hear(device, time);
-  const labelled: Labelled = { type: 'labelled', example: item.lesson };
-  if (isPartial(plan, item.lesson)) return [labelled];
+  const { lesson: example, ...rest } = item;
+  const labelled: Labelled = { ...rest, type: 'labelled', example };
+  if (item.isRecut || isPartial(plan, example)) return [labelled];
   // These are the only inputs that the learner sees.
   return [{ type: 'input', device, values, label: predictor.learner.predict(values).label }, labelled];
 }
@@ -78,4 +85,12 @@ function hasRoomFor(ingest: Ingest, label: string | null): boolean {
     ingest.counters.refusals[error.reason]++;
     return false;
   }
+}
+
+/** About what a record takes in a log. */
+export function bytesOfRecord(item: RepartitionRecord): number {
+  if (item.type === 'span')
+    return STRETCH_BYTES * (1 + item.book.spans.length + (item.recorded?.stretches.length ?? 0));
+  const arrays = item.type === 'lesson' ? [item.lesson.values, ...(item.samples ?? [])] : [];
+  return sum(arrays, ({ byteLength }) => byteLength) + STRETCH_BYTES;
 }

@@ -110,6 +110,8 @@ export interface SizesReport {
 export interface SignalReport {
   /** Changes when that clock starts again. */
   clock: number;
+  /** Where its latest samples end, if it has sent any on that clock. */
+  endMs: number | null;
   channels: string[];
   /** Pass it as `after` to get only what is new. */
   cursor: number;

@@ -14,6 +14,7 @@ export type CommandMessage =
   | { command: 'merge'; classes: string[]; into: string }
   | { command: 'delete'; class: string }
   | { command: 'forget'; device: string }
+  | { command: 'erase'; device: string; clock: number; from: number; to: number }
   | { command: 'approve'; profile?: string; release?: number }
   | { command: 'pin'; profile?: string; release?: number }
   | { command: 'rollback'; profile?: string; to?: number; from?: number }
@@ -57,6 +58,15 @@ const commandSchema = z.discriminatedUnion(
     z.strictObject({ command: z.literal('delete'), class: className }),
     // Examples from a warm start have a file or a group for a device, so any text will do.
     z.strictObject({ command: z.literal('forget'), device: z.string().min(1).max(4096) }),
+    z
+      .strictObject({
+        command: z.literal('erase'),
+        device: nameSchema,
+        clock: z.int(),
+        from: z.number(),
+        to: z.number(),
+      })
+      .refine(({ from, to }) => from < to, '"from" must be before "to"'),
     z.strictObject({ command: z.literal('approve'), profile, release: count.optional() }),
     z.strictObject({ command: z.literal('pin'), profile, release: count.optional() }),
     z.strictObject({ command: z.literal('rollback'), profile, to: count.optional(), from: count.optional() }),
@@ -64,7 +74,7 @@ const commandSchema = z.discriminatedUnion(
     z.strictObject({ command: z.literal('budget'), profile, budget: size.nullable() }),
     z.strictObject({ command: z.literal('renumber'), from: count.max(RENUMBER_MAX) }),
   ],
-  'expected rename, merge, delete, forget, approve, pin, rollback, resume, budget or renumber',
+  'expected rename, merge, delete, forget, erase, approve, pin, rollback, resume, budget or renumber',
 );
 
 /** Throws a `MessageError`. */

@@ -29,11 +29,12 @@ export interface VectorMessage extends Counted {
 
 export interface LabelMessage extends Counted {
   label: string | null;
-  /** Inclusive. By default now: the end of the device's latest sample. */
-  from?: number;
+  /** Inclusive. By default now: the end of the device's latest sample. Text is an ISO time. */
+  from?: number | string;
   /** Exclusive. By default the label holds until the next. */
-  to?: number;
-  clock?: 'device' | 'gateway';
+  to?: number | string;
+  /** A number is the clock of one of the device's recordings. */
+  clock?: 'device' | 'gateway' | number;
 }
 
 export interface HelloMessage {

@@ -39,8 +39,12 @@ export interface Vector extends Sample {
   values: Float32Array;
 }
 
-export interface Label extends LabelMessage {
+export interface Label extends Omit<LabelMessage, 'from' | 'to' | 'clock'> {
   type: 'label';
+  from?: number;
+  to?: number;
+  /** `calendar` is the device's clock if that tells the date, and otherwise the gateway's. */
+  clock?: LabelMessage['clock'] | 'calendar';
 }
 
 type ReportRoute = keyof typeof reportSchemas;

@@ -52,13 +52,32 @@ export const vectorSchema = z.object({
   label: optional(label),
 });
 
+const moment = z.union(
+  [time, z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })],
+  'expected milliseconds, or an ISO time with its zone, such as 2026-01-31T09:30:00Z',
+);
+
 export const labelSchema = z
   .object({
     ...counted,
     label,
-    from: optional(time),
-    to: optional(time),
-    clock: optional(z.enum(['device', 'gateway'])),
+    from: optional(moment),
+    to: optional(moment),
+    clock: optional(
+      z.union(
+        [z.enum(['device', 'gateway']), z.int().min(0)],
+        'expected "device", "gateway" or the clock of a recording',
+      ),
+    ),
+  })
+  .refine(
+    ({ clock, from, to }) => typeof clock !== 'number' || (from !== undefined && to !== undefined),
+    'the clock of a recording needs "from" and "to"',
+  )
+  .transform(({ from, to, clock, ...rest }) => {
+    const [fromMs, toMs] = [from, to].map((given) => (typeof given === 'string' ? Date.parse(given) : given));
+    const isDated = typeof from === 'string' || typeof to === 'string';
+    return { ...rest, from: fromMs, to: toMs, clock: clock ?? (isDated ? ('calendar' as const) : undefined) };
   })
   .refine(({ from, to }) => from === undefined || to === undefined || from < to, '"from" must be before "to"');
 

@@ -1,5 +1,6 @@
 // What a task says about itself on its `status` topic.
 import type { Counters } from './messages.ts';
+import type { RecordingsStatus } from './recordings.ts';
 
 /** A release that only canaries run. */
 export interface TrialStatus {
@@ -70,6 +71,10 @@ export interface StatusMessage extends Counters {
   releases: Record<string, number>;
   /** Labelled windows or vectors, by class. */
   classes: Record<string, number>;
+  /** How many of those the learner remembers, and releases are fitted to or tested on. */
+  remembered: number;
+  /** Absent when the task keeps none. */
+  recordings?: RecordingsStatus;
   profiles: Record<string, ProfileStatus>;
   /** A miss is a labelled example that the learner got wrong, or an input unlike the class that it was taken for. */
   drift: { errors: DriftStatus; inputs: DriftStatus };

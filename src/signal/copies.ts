@@ -33,9 +33,7 @@ export function canVary(spec: SignalSpec): boolean {
 /** Takes each device's windows in order. A copy has all the fields of its window, but for its samples and its times. */
 export class Copier<W extends LabelledWindow> {
   readonly #spec: SignalSpec;
-  readonly #sensors: number[][];
-  readonly #uniform: () => number;
-  readonly #normal: () => number;
+  readonly #varier: Varier;
   /** For each class, its windows while they are few, and then null. */
   readonly #scarce = new Map<string, Source<W>[] | null>();
   #heldSamples = 0;
@@ -43,9 +41,7 @@ export class Copier<W extends LabelledWindow> {
 
   constructor(spec: SignalSpec, uniform: () => number) {
     this.#spec = spec;
-    this.#sensors = findSensors(spec).magnitudes;
-    this.#uniform = uniform;
-    this.#normal = randomNormal.source(uniform)();
+    this.#varier = new Varier(spec, uniform);
   }
 
   copiesOf(window: W): W[] {
@@ -62,8 +58,7 @@ export class Copier<W extends LabelledWindow> {
   *topUp(): Generator<W[]> {
     for (const sources of this.#scarce.values()) {
       for (const source of sources ?? []) {
-        const count = Math.min(SCARCE.copiesEachMax, Math.floor(SCARCE.examples / (sources?.length ?? 1)) - 1);
-        yield this.#vary(source, count - COPIES_EACH);
+        yield this.#vary(source, copiesEach(sources?.length ?? 1) - COPIES_EACH);
       }
     }
   }
@@ -86,25 +81,50 @@ export class Copier<W extends LabelledWindow> {
   }
 
   #vary({ window, previous }: Source<W>, count: number): W[] {
-    const { hop, rate } = this.#spec;
     return Array.from({ length: count }, () => {
-      const earlier = previous ? Math.floor(this.#uniform() * hop) : 0;
-      const channels = window.channels.map((samples, channel) => {
-        const cut = new Float32Array(samples.length);
-        if (previous) cut.set(previous.channels[channel].subarray(hop - earlier, hop));
-        cut.set(samples.subarray(0, samples.length - earlier), earlier);
-        return cut;
-      });
-      const [turn, gain] = [this.#turn(), Math.exp(GAIN * this.#normal())];
-      for (const axes of this.#sensors)
-        turnAndScale(
-          axes.map((axis) => channels[axis]),
-          turn,
-          gain,
-        );
-      const earlierMs = (1000 * earlier) / rate;
+      const { channels, earlierMs } = this.#varier.vary(window.channels, previous?.channels);
       return { ...window, channels, firstMs: window.firstMs - earlierMs, lastMs: window.lastMs - earlierMs };
     });
+  }
+}
+
+/** How many copies each window gets in a class that has so many windows. */
+export function copiesEach(windows: number): number {
+  return Math.max(COPIES_EACH, Math.min(SCARCE.copiesEachMax, Math.floor(SCARCE.examples / windows) - 1));
+}
+
+/** Makes one copy at a time. */
+export class Varier {
+  readonly #spec: SignalSpec;
+  readonly #sensors: number[][];
+  readonly #uniform: () => number;
+  readonly #normal: () => number;
+
+  constructor(spec: SignalSpec, uniform: () => number) {
+    this.#spec = spec;
+    this.#sensors = findSensors(spec).magnitudes;
+    this.#uniform = uniform;
+    this.#normal = randomNormal.source(uniform)();
+  }
+
+  /** With `before`, whose channels begin a hop before the window's, the copy is cut up to a hop earlier. */
+  vary(window: Float32Array[], before?: Float32Array[]): { channels: Float32Array[]; earlierMs: number } {
+    const { hop, rate } = this.#spec;
+    const earlier = before ? Math.floor(this.#uniform() * hop) : 0;
+    const channels = window.map((samples, channel) => {
+      const cut = new Float32Array(samples.length);
+      if (before) cut.set(before[channel].subarray(hop - earlier, hop));
+      cut.set(samples.subarray(0, samples.length - earlier), earlier);
+      return cut;
+    });
+    const [turn, gain] = [this.#turn(), Math.exp(GAIN * this.#normal())];
+    for (const axes of this.#sensors)
+      turnAndScale(
+        axes.map((axis) => channels[axis]),
+        turn,
+        gain,
+      );
+    return { channels, earlierMs: (1000 * earlier) / rate };
   }
 
   /** The matrix of a random rotation, from a quaternion. Four normal parts give every rotation the same chance. */

@@ -93,6 +93,11 @@ export function passUnchanged(resampler: Resampler, { channels, length, startMs,
   return true;
 }
 
+/** The time of the latest sample that it has taken. */
+export function newestMsOf({ recent }: Resampler): number {
+  return recent[NEWEST];
+}
+
 export function gridTimeMs({ originMs, periodMs }: Resampler, index: number): number {
   return originMs + index * periodMs;
 }

@@ -11,8 +11,8 @@ import { type Change, seal, TABLE_NAMES, Table, type TableName } from './table.t
 
 export const DATABASE_FILE = 'whittle.mdb';
 
-/** The version of a state folder: of its tables, and of everything that is kept in them. */
-export const STATE_FORMAT = 1;
+/** The version of a state folder: of its tables, and of everything that is kept in them. Format 2 adds recordings. */
+export const STATE_FORMAT = 2;
 
 /** Addresses only. lmdb keeps each map that it outgrows, and a page counts as resident once for each map that has read it. */
 const MAP_BYTES = process.arch.endsWith('64') ? 2 ** 30 : undefined;
@@ -29,6 +29,8 @@ export interface StateStore {
   list<T>(section: string): T[];
   put(section: string, name: string, value: unknown): void;
   remove(section: string, name: string): void;
+  /** Resolves once all that was put is on disk, and can be read. */
+  commit(): Promise<void>;
 }
 
 /** A state folder's database: the log, and the checkpoint that the log continues from. */
@@ -47,7 +49,7 @@ export class Store<Entry> {
     this.#committer = new Committer(this.#root, (cause) => explainWriteFailure(folder, cause));
     this.#meta = this.#table('meta');
     const identity = this.#meta.get('identity') as Identity;
-    if (identity.format !== STATE_FORMAT) {
+    if (identity.format > STATE_FORMAT) {
       void this.#root.close();
       throw new Error(`${folder} has state format ${identity.format}, which needs a newer Whittle`);
     }
@@ -71,6 +73,7 @@ export class Store<Entry> {
         Array.from(state.range({ start: [task, section], end: [task, section, '\x7f'] }), ({ value }) => value as T),
       put: (section, name, value) => state.put([task, section, name], value),
       remove: (section, name) => state.remove([task, section, name]),
+      commit: () => this.commit(),
     };
   }
 
@@ -82,6 +85,8 @@ export class Store<Entry> {
   async checkpoint(position: number, save: () => void): Promise<void> {
     this.#committer.allOrNothing(save);
     this.#meta.put('position', position);
+    // Format 1 opens as it is, and a Whittle that knows only that must not go on without the recordings.
+    this.#meta.put('identity', { format: STATE_FORMAT, id: this.id } satisfies Identity);
     this.log.trimThrough(position);
     await this.#committer.commit();
   }

@@ -16,7 +16,9 @@ function fold(config = { signal }) {
   const task = new Task(resolveConfig({ tasks: { t: config } }).tasks[0], store);
   const log$ = new Subject();
   const outputs = [];
-  log$.pipe(foldTask(task)).subscribe((output) => output.type !== 'sampled' && outputs.push(output));
+  log$
+    .pipe(foldTask(task))
+    .subscribe((output) => !['sampled', 'corrected'].includes(output.type) && outputs.push(output));
   let position = 0;
   let atMs = 1e12;
   const append = (happening) => log$.next({ position: ++position, entry: { ...happening, task: 't', atMs } });
@@ -183,7 +185,7 @@ describe('labels', () => {
     old.label('a', { from: 0, to: 2000 });
     expect(old.means()).toEqual([149.5]);
 
-    const many = fold({ vector: { size: 1 }, unlabelled: { megabytes: 800 / 2 ** 20 } });
+    const many = fold({ vector: { size: 1 }, recordings: false, unlabelled: { megabytes: 800 / 2 ** 20 } });
     for (let t = 0; t < 10; t++) many.send('samples', { t, features: [t] });
     many.label('a', { from: 0, to: 9 });
     expect(many.means()).toEqual([7, 8]);

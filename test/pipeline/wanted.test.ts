@@ -70,7 +70,7 @@ test("vectors of a release's features teach its profile a class, and leave the r
   // Another task measures the taps, as a device would with the release's features.
   const meter = open({ signal: GESTURE_SIGNAL });
   for (const frame of gestureFrames('tap', { seconds: 30 })) meter.send('samples', 'd', { ...frame, label: 'tap' });
-  for (const { values } of meter.task.trainer.learner.snapshot().reservoir.classes[0].examples) {
+  for (const { values } of meter.remembered()[0].filter(({ isCopy }) => !isCopy)) {
     const features = first.features.map(({ name }) => [name, values[task.plan.space.names.indexOf(name)]]);
     send('samples', 'small', { features: Object.fromEntries(features), label: 'tap' });
   }

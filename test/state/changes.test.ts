@@ -7,7 +7,8 @@ import { connectPeer, openGateway } from '../support/gateway.ts';
 import { blobVectors, GESTURE_SIGNAL, gestureFrames } from '../support/gestures.ts';
 import { blobs, examplesOf, openFolder } from './support.ts';
 
-const gestures = (signal = {}) => ({ t: { signal: { ...GESTURE_SIGNAL, ...signal } } });
+/** Without recordings, as with the examples of state format 1, only the features can be carried over. */
+const gestures = (signal = {}) => ({ t: { signal: { ...GESTURE_SIGNAL, ...signal }, recordings: false } });
 const framesOf = (label, fromSecond) => gestureFrames(label, { fromSecond }).map((frame) => ({ ...frame, label }));
 
 /** Leaves a folder whose messages are all still in the log. */
@@ -19,21 +20,25 @@ async function killedAfter(tasks, messages) {
   return folder;
 }
 
-test('features are carried over by name, in examples and in windows that wait for a label', async () => {
-  const labelled = blobVectors(300).map((vector, t) => ({ ...vector, t }));
-  const waiting = { t: 500, features: [1, 2, 3, 4] };
-  const folder = await killedAfter(blobs({ names: ['p', 'q', 'r', 's'] }), [...labelled, waiting]);
+test.for([true, false])(
+  'features are carried over by name, also where they wait for a label, recordings: %s',
+  async (recordings) => {
+    const named = (...names) => ({ t: { ...blobs({ names }).t, recordings } });
+    const labelled = blobVectors(300).map((vector, t) => ({ ...vector, t }));
+    const waiting = { t: 500, features: [1, 2, 3, 4] };
+    const folder = await killedAfter(named('p', 'q', 'r', 's'), [...labelled, waiting]);
 
-  const after = await openFolder(blobs({ names: ['q', 'new', 'p'] }), folder);
-  expect(after.said).toMatchObject([{ level: 'warn', task: 't', added: 'new', dropped: 'r, s' }]);
-  await after.send([{ label: 'a', from: 500, to: 501 }], { route: 'labels' });
-  await after.drain();
-  expect(examplesOf(after.task).map(({ values }) => values)).toEqual(
-    [...labelled, waiting].map(({ features: [p, q] }) => Float32Array.of(q, Number.NaN, p)),
-  );
-  const predicted = labelled.map(({ features: [p, q] }) => after.task.trainer.learner.predict([q, 7, p]).label);
-  expect(predicted).toEqual(labelled.map(({ label }) => label));
-});
+    const after = await openFolder(named('q', 'new', 'p'), folder);
+    expect(after.said[0]).toMatchObject({ level: 'warn', task: 't', added: 'new', dropped: 'r, s' });
+    await after.send([{ label: 'a', from: 500, to: 501 }], { route: 'labels' });
+    await after.drain();
+    expect(examplesOf(after.task).map(({ values }) => values)).toEqual(
+      [...labelled, waiting].map(({ features: [p, q] }) => Float32Array.of(q, Number.NaN, p)),
+    );
+    const predicted = labelled.map(({ features: [p, q] }) => after.task.trainer.learner.predict([q, 7, p]).label);
+    expect(predicted).toEqual(labelled.map(({ label }) => label));
+  },
+);
 
 test('another hop keeps the learner, and other channels keep each feature that they still give', async () => {
   // The last frame comes early, and is still held for the one before it.
@@ -89,4 +94,72 @@ test('after a change the next release has a higher number, and needs no new exam
   await before.close();
   const peer = await connectPeer((await openGateway(blobs({ size: 5 }), { state })).addresses.mqtt, 't');
   await peer.settled({ learned: 60, releases: { default: releases.default + 1 } });
+});
+
+const taught = (signal = GESTURE_SIGNAL, rest = {}) => ({ t: { signal, ...rest } });
+const classesOf = ({ task }) => Object.fromEntries(task.trainer.classCounts);
+const GESTURES = ['wave', 'shake'].flatMap((label, at) =>
+  gestureFrames(label, { fromSecond: 30 * at, seconds: 30 }).map((frame) => ({ ...frame, label })),
+);
+
+test.for([
+  ['window', { window: 100, hop: 50 }],
+  ['hop', { hop: 32 }],
+  ['rate', { rate: 25, window: 64, hop: 32 }],
+  ['bands', { bands: [1, 4, 12] }],
+  ['format', { format: 2 }],
+  ['orientation', { orientation: 'any' }],
+])('after a change of %s, a task has the examples of one that always had it', async ([, change]) => {
+  const [changed, always] = [scratchFolder(), scratchFolder()];
+  const signal = { ...GESTURE_SIGNAL, ...change };
+  for (const [folder, first] of [
+    [changed, GESTURE_SIGNAL],
+    [always, signal],
+  ]) {
+    const before = await openFolder(taught(first), folder);
+    await before.send([...GESTURES, ...gestureFrames('tap', { fromSecond: 60 })]);
+    await before.close();
+  }
+  const [after, expected] = [await openFolder(taught(signal), changed), await openFolder(taught(signal), always)];
+  for (const each of [after, expected]) {
+    await each.send(gestureFrames('tap', { fromSecond: 70 }));
+    await each.send([{ label: 'tap', from: 60_000, to: 80_000 }], { route: 'labels' });
+    await each.drain();
+  }
+  expect([classesOf(after), after.task.learned]).toEqual([classesOf(expected), expected.task.learned]);
+  const [values, wanted] = [after, expected].map(({ task }) => [
+    ...examplesOf(task).find(({ isCopy }) => !isCopy).values,
+  ]);
+  expect(values).toEqual(wanted.map((value) => expect.closeTo(value, 1)));
+});
+
+test.for([
+  ['a slip in examplesPerClass', { learner: { examplesPerClass: 15 } }, 'remembered examples'],
+  ['recordings: false', { recordings: false }, 'labelled recordings'],
+])('%s writes a backup first, and says what is dropped', async ([, change, loss]) => {
+  const folder = scratchFolder();
+  const before = await openFolder(taught(), folder);
+  await before.send(GESTURES);
+  await before.close();
+  const after = await openFolder(taught(GESTURE_SIGNAL, change), folder);
+  const { backup } = after.said.find(({ level, message }) => level === 'warn' && message.includes(loss));
+  await after.close();
+
+  const restored = join(scratchFolder(), 'state');
+  await restoreBackup(backup, restored, { logger: console });
+  const whole = await openFolder(taught({ ...GESTURE_SIGNAL, window: 100, hop: 50 }), restored);
+  expect(classesOf(whole)).toEqual({ wave: 29, shake: 29 });
+});
+
+test('mending a slip in examplesPerClass brings every example back', async () => {
+  const folder = scratchFolder();
+  const remembered = [];
+  for (const examplesPerClass of [1500, 15, 1500]) {
+    const opened = await openFolder({ t: { vector: { size: 4 }, learner: { examplesPerClass } } }, folder);
+    if (remembered.length === 0) await opened.send(blobVectors(200));
+    await opened.drain();
+    remembered.push(opened.task.trainer.rememberedCount);
+    await opened.close();
+  }
+  expect(remembered).toEqual([200, expect.toSatisfy((count) => count < 80), 200]);
 });

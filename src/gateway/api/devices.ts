@@ -45,8 +45,7 @@ export function deviceRoutes(): Hono<InTask> {
     .post('/:device/labels', async (context) => {
       const { served } = context.var;
       const payload = new Uint8Array(await context.req.arrayBuffer());
-      await served.label(context.req.param('device'), payload);
-      return context.json({});
+      return context.json(await served.label(context.req.param('device'), payload));
     });
 }
 

@@ -56,7 +56,7 @@ export class RecentActivity {
         break;
       }
       case 'answered':
-        if (output.done?.command !== 'forget') break;
+        if (output.done?.command !== 'forget' && output.done?.command !== 'erase') break;
         this.signals.forget(output.done.device);
         this.predictions.delete(devices.get(output.done.device) as Device);
         this.windows.length = 0;

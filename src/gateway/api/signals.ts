@@ -62,6 +62,7 @@ export class Signals {
     const finite = (value: number): number | null => (Number.isFinite(value) ? value : null);
     return {
       clock: buffer.clock,
+      endMs: device.timeline.endMs,
       channels: (bank?.spec.channels.map(({ name }) => name) ?? names).slice(0, CHANNELS_SHOWN_MAX),
       cursor: this.#serial,
       pieces: buffer.pieces

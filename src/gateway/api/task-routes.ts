@@ -6,6 +6,7 @@ import type { ServedTask } from '../service/served-task.ts';
 import { deviceRoutes } from './devices.ts';
 import { insightRoutes } from './insight.ts';
 import { RecentActivity } from './recent-activity.ts';
+import { recordingRoutes } from './recordings.ts';
 import { releaseRoutes } from './releases.ts';
 import { bodyOf, explainingFailures, type InTask } from './requests.ts';
 import { Sizes } from './sizes.ts';
@@ -35,5 +36,6 @@ export function taskRoutes(
     .get('/refusals', (context) => context.json((served.partitions ?? recent).refusals.toReversed()))
     .route('/profiles/:profile', insightRoutes())
     .route('/releases', releaseRoutes())
+    .route('/recordings', recordingRoutes())
     .route('/devices', deviceRoutes());
 }

@@ -7,6 +7,7 @@ import type { Task } from '../../pipeline/task.ts';
 import { OFF_THREAD } from '../../pipeline/training/trainer.ts';
 import type { RefusalReport } from '../../protocol/api.ts';
 import type { Counters, WantedMessage } from '../../protocol/messages.ts';
+import type { RecordingsStatus } from '../../protocol/recordings.ts';
 import { packValue } from '../../store/table.ts';
 import type { Cluster } from './connection.ts';
 import { type Assignment, keyOf } from './names.ts';
@@ -24,6 +25,8 @@ export interface Progress {
   counters: Counters;
   /** Frames that wait for stragglers. */
   held: number;
+  /** Absent from a worker that keeps none. */
+  recordings?: RecordingsStatus;
   wanted: WantedMessage['windows'];
   refusals: RefusalReport[];
 }

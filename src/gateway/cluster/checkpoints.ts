@@ -66,12 +66,12 @@ export class Checkpoints {
   async load(): Promise<void> {
     const { records, objects } = this.#cluster;
     const { value = this.#manifest, revision } = await records.get<Manifest>(this.#key);
-    if (value.format !== STATE_FORMAT)
+    if (value.format > STATE_FORMAT)
       throw new Error(`its state has format ${value.format}, which needs a newer Whittle`);
     this.#revision = revision;
     // Listed first, so that nothing of a later holder's can be among them.
     const stored = await objects.list(`${this.#key}.`);
-    await this.#commit({ ...value, holder: randomUUID() });
+    await this.#commit({ ...value, format: STATE_FORMAT, holder: randomUUID() });
     for (const { name } of value.parts) await this.store.apply(await objects.get<Change[]>(name));
     await this.#discard(stored);
   }

@@ -53,6 +53,11 @@ export class Names {
     return `${this.root}-api.${task}.${role}`;
   }
 
+  /** Where a partition answers questions about its recordings. */
+  views({ task, partition }: Assignment): string {
+    return `${this.api(task, 'partitions')}.${partition}`;
+  }
+
   address(task: string): TaskAddress {
     return { prefix: this.#prefix, task };
   }

@@ -1,5 +1,6 @@
 // A worker as a partition: it does the ingest for those devices, and sends what they teach to the learner.
 import { isDeepStrictEqual } from 'node:util';
+import { max } from 'd3-array';
 import { filter, merge, type Observable } from 'rxjs';
 import { createReleases } from '../../fleet/releases.ts';
 import { totalOf } from '../../pipeline/ingest/counters.ts';
@@ -7,7 +8,7 @@ import { Ingest } from '../../pipeline/ingest/ingest.ts';
 import { foldPartition } from '../../pipeline/pipeline.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import { Predictor } from '../../pipeline/predictor.ts';
-import type { RepartitionRecord } from '../../pipeline/repartition.ts';
+import { bytesOfRecord, type RepartitionRecord } from '../../pipeline/repartition.ts';
 import { blankLearnerFor } from '../../pipeline/training/trainer.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import { RecentActivity } from '../api/recent-activity.ts';
@@ -18,7 +19,7 @@ import { answerDevices } from '../service/service.ts';
 import { type Progress, progressKey, snapshotFollower } from './broadcast.ts';
 import { every } from './every.ts';
 import { sendOver } from './link.ts';
-import { answerSignals } from './relay.ts';
+import { answerSignals, answerViews } from './relay.ts';
 import { appendTo } from './stream.ts';
 import type { Lease, StreamLog } from './stream-log.ts';
 
@@ -39,8 +40,12 @@ export async function servePartition(
     assignment,
     checkpoints: { store },
   } = lease;
-  const { name, space, unlabelled } = whole;
-  const plan = { ...whole, unlabelled: { ...unlabelled, megabytes: unlabelled.megabytes / cluster.partitions } };
+  const { name, space, unlabelled, recordings } = whole;
+  const shareOf = <Limit extends { megabytes: number }>(limit: Limit): Limit => ({
+    ...limit,
+    megabytes: limit.megabytes / cluster.partitions,
+  });
+  const plan = { ...whole, unlabelled: shareOf(unlabelled), recordings: recordings && shareOf(recordings) };
   const models = { learner: blankLearnerFor(plan), learned: 0, releases: createReleases() };
   const time = { position: 0, nowMs: 0 };
   const ingest = new Ingest(
@@ -62,6 +67,7 @@ export async function servePartition(
   const running = merge(
     answerDevices(outputs$.pipe(filter(() => time.position > answered)), serving),
     answerSignals(cluster, ingest, recent),
+    answerViews(cluster, assignment, ingest),
     every(TICK_MS, async () => ingest.devices.waiting.size > 0 && runner.record(name, { type: 'tick' })),
     every(SNAPSHOT_MS, followSnapshot),
     progress.reporting$,
@@ -79,11 +85,11 @@ export async function servePartition(
 /** One message at a time, so that the learner's log has them in order. */
 async function sendToLearner(
   { cluster, assignment, lost }: Lease,
-  { counters, plan }: Ingest,
+  { counters }: Ingest,
   records: RepartitionRecord[],
 ): Promise<void> {
   const partition = assignment.partition as number;
-  const countMax = Math.min(256, Math.ceil(BATCH_BYTES_MAX / (4 * plan.space.names.length)));
+  const countMax = Math.min(256, Math.ceil(BATCH_BYTES_MAX / (max(records, bytesOfRecord) ?? 1)));
   for (let at = 0; at < records.length; at += countMax) {
     const [first, items] = [counters.handovers[partition] ?? 0, records.slice(at, at + countMax)];
     await appendTo(
@@ -107,7 +113,12 @@ function progressReporter(
   let told: Progress | undefined;
   return {
     note(position) {
-      noted = { position, counters: totalOf([ingest.counters]), held: ingest.devices.held };
+      noted = {
+        position,
+        counters: totalOf([ingest.counters]),
+        held: ingest.devices.held,
+        recordings: ingest.recordings.status,
+      };
     },
     reporting$: every(PROGRESS_MS, async () => {
       const progress = noted && {

@@ -1,8 +1,10 @@
 import { sum } from 'd3-array';
 import type { Edit } from '../../pipeline/ingest/edits.ts';
+import type { RecordingViews } from '../../pipeline/ingest/recordings/views.ts';
 import { WANTED_MAX } from '../../pipeline/ingest/wanted.ts';
+import type { IngestStatus } from '../../pipeline/status.ts';
 import type { RefusalReport } from '../../protocol/api.ts';
-import type { Counters, WantedMessage } from '../../protocol/messages.ts';
+import type { WantedMessage } from '../../protocol/messages.ts';
 import { parseMessage, readPayload, type SampleShape } from '../../protocol/parse.ts';
 import { MessageError } from '../../protocol/refusal.ts';
 import { isName, NAME_RULE } from '../../protocol/topics.ts';
@@ -10,6 +12,7 @@ import type { Partitions } from '../service/served-task.ts';
 import { type Progress, progressKey } from './broadcast.ts';
 import { persist } from './connection.ts';
 import type { Assignment } from './names.ts';
+import { askView } from './relay.ts';
 import { appendTo, endOf } from './stream.ts';
 import type { Lease, StreamLog } from './stream-log.ts';
 
@@ -48,8 +51,12 @@ export class RemotePartitions implements Partitions {
     return this.#progress.flatMap(({ refusals }) => refusals).sort((a, b) => a.atMs - b.atMs);
   }
 
-  get counters(): Counters[] {
-    return this.#progress.map(({ counters }) => counters);
+  get statuses(): IngestStatus[] {
+    return this.#progress;
+  }
+
+  view(name: keyof RecordingViews, query: object): Promise<unknown[]> {
+    return Promise.all(this.#partitions.map((partition) => askView(this.#lease.cluster, partition, name, query)));
   }
 
   /** Each partition's first, then each one's second, and so on. */

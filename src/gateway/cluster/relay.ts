@@ -3,6 +3,7 @@ import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import { HTTPException } from 'hono/http-exception';
 import { Observable } from 'rxjs';
 import type { Ingest } from '../../pipeline/ingest/ingest.ts';
+import { RECORDING_VIEWS, type RecordingViews } from '../../pipeline/ingest/recordings/views.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import { quote } from '../../protocol/refusal.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
@@ -10,6 +11,7 @@ import { packValue, unpackValue } from '../../store/table.ts';
 import type { RecentActivity } from '../api/recent-activity.ts';
 import type { TaskPort } from '../api/routes.ts';
 import type { Cluster } from './connection.ts';
+import type { Assignment } from './names.ts';
 
 interface Question {
   method: string;
@@ -59,6 +61,9 @@ export function remoteTask({ nats, names }: Cluster, plan: TaskPlan): TaskPort {
       (await askLearner(new Request(`http://worker/api/tasks/${name}`))).json() as Promise<StatusMessage>,
     fetch(request) {
       const { pathname, searchParams } = new URL(request.url);
+      if (pathname.endsWith('/recordings/export')) {
+        throw new HTTPException(501, { message: 'a cluster sends no ZIP file: use "whittle recordings export"' });
+      }
       const device = pathname.match(SIGNAL_PATH)?.[1];
       return device
         ? askPartitions(device.replace(/%3A/gi, ':'), Number(searchParams.get('after')) || 0)
@@ -91,6 +96,30 @@ export function answerSignals(
     const device = devices.get(name);
     return device && signals.read(device, after);
   });
+}
+
+export async function askView(
+  { nats, names }: Cluster,
+  assignment: Assignment,
+  name: keyof RecordingViews,
+  query: object,
+): Promise<unknown> {
+  const { data } = await nats
+    .request(names.views(assignment), packValue([name, query]), { timeout: TIMEOUT_MS.GET })
+    .catch(() => {
+      throw new HTTPException(503, {
+        message: `partition ${assignment.partition} does not answer: it may be moving to another worker`,
+      });
+    });
+  return unpackValue(data);
+}
+
+export function answerViews({ nats, names }: Cluster, assignment: Assignment, ingest: Ingest): Observable<never> {
+  return answer<[keyof RecordingViews, never]>(
+    nats,
+    names.views(assignment),
+    async ([name, query]) => RECORDING_VIEWS[name](ingest, query) ?? null,
+  );
 }
 
 /** Undefined is no answer. So is a failure, which the one who asked sees as silence. */

@@ -114,6 +114,7 @@ function planTask(name: string, task: Parsed['tasks'][string], file: string | un
     name,
     format: formatOfSignal(signal ?? task),
     space,
+    recordings: task.recordings,
     learner: settings,
     profiles: planned,
     start: start && {

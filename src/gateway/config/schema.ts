@@ -178,6 +178,8 @@ const task = section({
       .max(2 ** 31)
       .default(1),
   }).prefault({}),
+  recordings: switchable(section({ megabytes: z.number().positive().default(256) })).prefault(true),
+  copies: z.boolean().default(true),
   unlabelled: section({
     hours: z.number().min(0).default(24),
     megabytes: z.number().min(0).default(256),

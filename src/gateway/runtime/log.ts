@@ -1,4 +1,6 @@
+import { sum } from 'd3-array';
 import type { Entry, LogEvent } from '../../pipeline/entries.ts';
+import { bytesOfRecord } from '../../pipeline/repartition.ts';
 import type { Logged } from '../../store/log.ts';
 
 /** A durable log with its checkpoint: lmdb on a single gateway, and JetStream on a cluster. */
@@ -30,7 +32,7 @@ const ENTRY_OVERHEAD_BYTES = 200;
 export function bytesOf(event: LogEvent): number {
   if (event.type === 'received') return event.payload.length + ENTRY_OVERHEAD_BYTES;
   if (event.type !== 'handovers') return 0;
-  return event.items.reduce((sum, item) => sum + (item.type === 'lesson' ? item.lesson.values.byteLength : 0), 0);
+  return sum(event.items, bytesOfRecord);
 }
 
 /** Holds the place of an entry that was set aside. It belongs to no task. */

@@ -1,14 +1,17 @@
+import { sum } from 'd3-array';
 import { filter, type Observable, type SchedulerLike } from 'rxjs';
 import { type Release, recordOf } from '../../fleet/releases.ts';
 import type { Answered } from '../../pipeline/commands.ts';
 import type { LogEvent } from '../../pipeline/entries.ts';
 import { type Edit, isEdit } from '../../pipeline/ingest/edits.ts';
+import { RECORDING_VIEWS, type RecordingViews } from '../../pipeline/ingest/recordings/views.ts';
 import { foldTask, type Output } from '../../pipeline/pipeline.ts';
-import { statusOf } from '../../pipeline/status.ts';
+import { type IngestStatus, statusOf } from '../../pipeline/status.ts';
 import type { Task } from '../../pipeline/task.ts';
 import type { RefusalReport } from '../../protocol/api.ts';
 import { type Outcome, parseCommand } from '../../protocol/commands.ts';
-import type { Counters, WantedMessage } from '../../protocol/messages.ts';
+import type { WantedMessage } from '../../protocol/messages.ts';
+import type { LabelOutcome } from '../../protocol/recordings.ts';
 import { MessageError } from '../../protocol/refusal.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
 import type { Runner } from '../runtime/runner.ts';
@@ -17,12 +20,14 @@ import { trackWanted } from './requests.ts';
 
 /** On a cluster, the partitions that do a task's ingest. */
 export interface Partitions {
-  readonly counters: Counters[];
+  readonly statuses: IngestStatus[];
   readonly refusals: RefusalReport[];
   /** What they have yet to fold and pass on. */
   readonly lag: number;
   wanted(): WantedMessage;
   label(device: string, payload: Uint8Array): Promise<void>;
+  /** Gives each partition's answer. */
+  view(name: keyof RecordingViews, query: object): Promise<unknown[]>;
   edit(command: Edit): Promise<unknown>;
   /** Gives a release number that nobody has had. */
   claimNumber(atLeast: number): Promise<number>;
@@ -80,11 +85,24 @@ export class ServedTask {
   }
 
   /** Logs a label as if it had come on the device's topic. A refusal is a `MessageError`. */
-  async label(device: string, payload: Uint8Array): Promise<void> {
-    if (this.partitions) return this.partitions.label(device, payload);
+  async label(device: string, payload: Uint8Array): Promise<LabelOutcome> {
+    if (this.partitions) return this.partitions.label(device, payload).then(() => ({}));
     const outputs = await this.#outputsFor({ type: 'received', route: 'labels', device, payload });
     const refused = outputs.find((output) => output.type === 'refused');
     if (refused) throw new MessageError(refused.error.reason, refused.error.error);
+    const corrections = outputs.filter((output) => output.type === 'corrected');
+    return { added: sum(corrections, ({ added }) => added), removed: sum(corrections, ({ removed }) => removed) };
+  }
+
+  /** Asks the recordings, wherever they are, and gives the answers of those places that have one. */
+  async view<Name extends keyof RecordingViews>(
+    name: Name,
+    query: Parameters<RecordingViews[Name]>[1],
+  ): Promise<NonNullable<ReturnType<RecordingViews[Name]>>[]> {
+    const answers = (await this.partitions?.view(name, query)) ?? [
+      RECORDING_VIEWS[name](this.task.ingest, query as never),
+    ];
+    return answers.filter(Boolean) as never;
   }
 
   status(): StatusMessage {
@@ -94,7 +112,7 @@ export class ServedTask {
       return release && release.number !== this.retained.get(name);
     });
     const inFlight = this.#runner.log.unfolded(plan.name) + unpublished.length + (this.partitions?.lag ?? 0);
-    const counts = statusOf(this.task, inFlight, this.partitions?.counters);
+    const counts = statusOf(this.task, inFlight, this.partitions?.statuses);
     return { online: true, ...counts, publicKey: toHex(this.signer.publicKey) };
   }
 
@@ -109,7 +127,7 @@ export class ServedTask {
   async #outputsFor(event: LogEvent): Promise<Output[]> {
     const heard: [position: number, output: Output][] = [];
     const listening = this.outputs$
-      .pipe(filter(({ type }) => type === 'answered' || type === 'refused'))
+      .pipe(filter(({ type }) => ['answered', 'corrected', 'refused'].includes(type)))
       .subscribe((output) => heard.push([this.task.time.position, output]));
     try {
       const position = await this.record(event);

@@ -1,8 +1,11 @@
 // Gives a task that has learned nothing yet the recordings, or the saved learner, that its `start` names.
-import { readExamples } from '../../pipeline/examples.ts';
+import { computeBank } from '../../kernel/bank.ts';
+import { converterOf, isUnnamed } from '../../pipeline/conversion.ts';
+import { labelledWindows, readExamples } from '../../pipeline/examples.ts';
+import { makesCopies } from '../../pipeline/plan.ts';
 import type { Task } from '../../pipeline/task.ts';
-import { converterOf, isUnnamed } from '../../pipeline/training/conversion.ts';
 import { openRecordings, type ReadOptions } from '../../recordings/open.ts';
+import type { Bank } from '../../signal/bank.ts';
 import type { SignalSpec } from '../../signal/spec.ts';
 import type { Logger } from '../link.ts';
 import { readLearnerFile } from './learner-file.ts';
@@ -23,7 +26,7 @@ export async function warmStart(
     trainer,
     ingest: { counters },
   } = task;
-  if (learner) await adoptLearner(task, learner);
+  if (learner && trainer.learner.classes.length === 0) await adoptLearner(task, learner);
   if (recordings)
     await learnRecordings(task, recordings, { ...reading, warn: (text) => logger.warn({ task: plan.name }, text) });
   counters.labels = [...new Set([...counters.labels, ...trainer.classCounts.keys()])];
@@ -47,11 +50,8 @@ async function adoptLearner({ plan: { name, space }, trainer }: Task, path: stri
   );
 }
 
-async function learnRecordings(
-  { plan: { name, space }, trainer }: Task,
-  paths: string[],
-  options: ReadOptions,
-): Promise<void> {
+async function learnRecordings({ plan, trainer }: Task, paths: string[], options: ReadOptions): Promise<void> {
+  const { name, space } = plan;
   const columns = space.bank || isUnnamed(space.names) ? undefined : space.names;
   const data = await openRecordings(paths, { ...options, columns, signal: space.bank?.spec });
   if (!space.bank && data.columns.length !== space.names.length) {
@@ -61,7 +61,14 @@ async function learnRecordings(
     );
   }
   const before = trainer.learned;
-  for await (const examples of readExamples(data, space)) for (const example of examples) trainer.learn(example);
+  if (makesCopies(plan)) {
+    for await (const windows of labelledWindows(data)) {
+      for (const { channels: samples, ...window } of windows) {
+        const values = computeBank(space.bank as Bank, samples);
+        if (!values.every(Number.isNaN)) trainer.learn({ ...window, values }, { samples });
+      }
+    }
+  } else for await (const examples of readExamples(data, space)) for (const example of examples) trainer.learn(example);
   if (trainer.learned === before)
     throw new Error(`${paths[0]}: nothing in it is labelled, so task "${name}" cannot start from it`);
 }

@@ -6,10 +6,10 @@ import { type StageContext, type StreamTime, type TaskPlan, windowMsOf } from '.
 import type { Predictor } from '../predictor.ts';
 import { createCounters, type IngestCounters } from './counters.ts';
 import { Devices } from './devices.ts';
+import { retentionOf, waitingMsOf, waitingWindowsMaxOf } from './limits.ts';
+import { Recordings } from './recordings/recordings.ts';
 
 const [SECTION, NAME] = ['task', 'tally'];
-/** What the keys and the index add to each window in the backlog. */
-const BACKLOG_OVERHEAD_BYTES = 250;
 
 /** The state of the stages that work for one device at a time: from a message to its predictions and examples. */
 export class Ingest {
@@ -22,9 +22,11 @@ export class Ingest {
   readonly devices: Devices;
   /** The windows that wait for a label. */
   readonly backlog: Backlog;
+  readonly recordings: Recordings;
   readonly #store: StateStore;
 
-  constructor({ plan, time, store }: StageContext, backlog: Backlog, predictor: Predictor) {
+  constructor(context: StageContext, backlog: Backlog, predictor: Predictor) {
+    const { plan, time, store } = context;
     const { bank, names } = plan.space;
     this.plan = plan;
     this.time = time;
@@ -34,26 +36,27 @@ export class Ingest {
     this.counters = store.get(SECTION, NAME) ?? createCounters();
     this.devices = new Devices(store);
     this.backlog = backlog;
+    this.recordings = new Recordings(context, retentionOf(plan));
     this.#store = store;
   }
 
   backlogHorizon(nowMs = this.time.nowMs): Horizon {
-    const { unlabelled, space } = this.plan;
-    const windowsMax = Math.floor((unlabelled.megabytes * 2 ** 20) / (4 * space.names.length + BACKLOG_OVERHEAD_BYTES));
-    return { serial: this.counters.kept - windowsMax, keptAtMs: nowMs - unlabelled.hours * 3_600_000 };
+    return { serial: this.counters.kept - waitingWindowsMaxOf(this.plan), keptAtMs: nowMs - waitingMsOf(this.plan) };
   }
 
   get unsavedBytes(): number {
     return this.backlog.changedBytes;
   }
 
-  saveAhead(): Generator<void> {
-    return this.devices.saveAhead();
+  *saveAhead(): Generator<void> {
+    yield* this.recordings.saveAhead();
+    yield* this.devices.saveAhead();
   }
 
   save(): void {
     this.#store.put(SECTION, NAME, this.counters);
     this.devices.save();
+    this.recordings.save();
     this.backlog.save(this.backlogHorizon());
   }
 }

@@ -1,18 +1,30 @@
 // Where observations meet labels, whichever comes first, and become examples.
+
 import type { Shadow } from '../../fleet/shadow.ts';
 import type { Example } from '../../learn/learner.ts';
+import type { Stretch } from '../../protocol/recordings.ts';
+import type { Bank } from '../../signal/bank.ts';
 import type { Unlabelled } from '../../store/backlog.ts';
-import { isPartial } from '../plan.ts';
+import { isPartial, makesCopies } from '../plan.ts';
 import type { Ingest } from './ingest.ts';
 import { followClock, type LabelTrack, labelCovering, SLACK_MS, setLabel } from './labels.ts';
 import type { Observation, Sampled } from './observe.ts';
-import type { PlacedFrame } from './timeline.ts';
+import { trackOf } from './recordings/chunk.ts';
+import { valuesAt, windowAt } from './recordings/cut.ts';
+import { labelRecordings, lengthMsOf, type Recorded, type Relabelled, recordedOf } from './recordings/relabel.ts';
+import type { PlacedFrame, PlacedLabel } from './timeline.ts';
+
+const DAY_MS = 86_400_000;
 
 export type NewExample = Omit<Example, 'id'>;
 
 export interface Labelled {
   type: 'labelled';
   example: NewExample;
+  /** To vary copies from: its window's samples, after the hop before it where that has the same label. */
+  samples?: Float32Array[];
+  /** It was learned before, under another label or as another window. */
+  isRecut?: true;
 }
 
 /** The same, with what the later stages need to know of its device. */
@@ -31,53 +43,128 @@ export interface LabelledSpan {
   toMs: number;
   /** The device's labels around it, with this one among them. */
   book: LabelTrack;
+  /** The contradicted examples that are cut again from the recordings, and need only be taken back. */
+  recorded?: Recorded;
+  /** How many examples follow it. */
+  added?: number;
 }
 
-/** Notes the label that a message carries. For a span, gives that and the earlier windows that it completes. */
+/** Notes the label that a message carries. For a span, gives that and the examples that it makes of earlier windows. */
 export function noteLabel(ingest: Ingest, { device, placed }: Sampled): (LabelledSpan | Labelled)[] {
-  const { clock } = placed;
-  followClock(device.labels, clock);
+  if (placed.type !== 'label' || placed.clock === device.timeline.clock) followClock(device.labels, placed.clock);
   if (placed.type === 'frame') noteInlineLabel(device.labels, placed);
   if (placed.type !== 'label') return [];
 
-  const { label, fromMs, toMs } = placed;
-  setLabel(device.labels, label, fromMs, toMs);
+  const { clock, label, fromMs, toMs } = placed;
+  const stretch = { device: device.name, clock, fromMs, toMs };
+  const own = clock === device.labels.clock ? device.labels : undefined;
+  if (own) setLabel(own, label, fromMs, toMs);
+  return [stretch, ...earlierStretches(ingest, stretch, placed)].flatMap((each) =>
+    labelStretch(ingest, each, label, each === stretch ? own : undefined),
+  );
+}
+
+/** A time of day means the same before a reboot, so a span reaches the earlier clocks where the later ones have no samples. */
+function earlierStretches({ recordings }: Ingest, stretch: Stretch, { reach }: PlacedLabel): Stretch[] {
+  if (reach === 'own') return [];
+  const stretches: Stretch[] = [];
+  let { toMs } = stretch;
+  for (const clock of recordings.clocksOf(stretch.device)) {
+    const part = { ...stretch, clock, toMs };
+    const chunks = recordings
+      .within(part)
+      .filter((chunk) => reach === 'any' || Math.abs(chunk.atMs - chunk.toMs) < DAY_MS);
+    if (chunks.length === 0) continue;
+    if (clock !== stretch.clock) stretches.push(part);
+    toMs = chunks[0].fromMs;
+    if (toMs <= stretch.fromMs) break;
+  }
+  return stretches;
+}
+
+/** `own` are the device's labels, if the stretch is on its present clock. */
+function labelStretch(
+  ingest: Ingest,
+  stretch: Stretch,
+  label: string | null,
+  own?: LabelTrack,
+): (LabelledSpan | Labelled)[] {
+  const { device, fromMs, toMs } = stretch;
+  const { track: book, chunks, windows } = labelRecordings(ingest, stretch, label);
   const marginMs = ingest.windowMs + 2 * SLACK_MS;
-  const near = device.labels.spans.filter((each) => each.toMs >= fromMs - marginMs && each.fromMs <= toMs + marginMs);
-  const book = { clock, spans: near.map((each) => ({ ...each })) };
-  const span: LabelledSpan = { type: 'span', device: device.name, label, fromMs, toMs, book };
-  return [span, ...takeCovered(ingest, span)];
+  const near = own?.spans.filter((each) => each.toMs >= fromMs - marginMs && each.fromMs <= toMs + marginMs) ?? [];
+  for (const each of near) setLabel(book, each.label, each.fromMs, each.toMs);
+  const recorded = recordedOf(
+    chunks,
+    windows.map(({ before }) => before),
+  );
+  const span: LabelledSpan = { type: 'span', device, label, fromMs, toMs, book, recorded };
+  const waiting = takeCovered(ingest, span);
+  for (const chunk of chunks) ingest.recordings.changed(chunk);
+  const examples = recut(ingest, windows, waiting);
+  ingest.recordings.keepWithinLimits();
+  return [{ ...span, added: examples.length }, ...examples];
+}
+
+/**
+ * Counts recorded windows under their new labels. Gives the examples of those and of the windows that were `waiting`, whose
+ * features are at hand. Those that are left without a label go to the backlog.
+ */
+export function recut(ingest: Ingest, windows: Relabelled[], waiting: Labelled[]): Labelled[] {
+  const { plan, recordings } = ingest;
+  const atHand = new Set(waiting.map(({ example }) => example.firstMs));
+  const examples = windows.flatMap(({ chunk, index, before, after }): Labelled[] => {
+    const [{ device, clock }, firstMs] = [chunk, chunk.windowStarts[index]];
+    const isAtHand = before === null && atHand.has(firstMs);
+    const values = isAtHand ? undefined : valuesAt(plan, recordings, chunk, index);
+    chunk.windowLabels[index] = isAtHand || values ? after : null;
+    if (!values) return [];
+    const window = { device, clock, firstMs, lastMs: firstMs + lengthMsOf(plan.space), values };
+    if (after === null) keepUnlabelled(ingest, window);
+    if (after === null) return [];
+    return [{ ...labelledOf(ingest, { ...window, label: after }), ...(before !== null && { isRecut: true }) }];
+  });
+  for (const chunk of new Set(windows.map((each) => each.chunk))) recordings.changed(chunk);
+  return [...waiting, ...examples].sort((a, b) => a.example.firstMs - b.example.firstMs);
 }
 
 /** Takes the windows that wait for this label out of the backlog. */
-export function takeCovered(ingest: Ingest, { device, label, fromMs, toMs, book }: LabelledSpan): Labelled[] {
+export function takeCovered(
+  ingest: Ingest,
+  { device, label, fromMs, toMs, book }: Omit<LabelledSpan, 'type'>,
+): Labelled[] {
   if (label === null) return [];
   const { clock } = book;
   // A window that starts before the span can be covered too, when the span touches another with the same label.
   const reach = { device, clock, fromMs: fromMs - ingest.windowMs - SLACK_MS, toMs };
   return ingest.backlog
     .take(reach, ingest.backlogHorizon(), ({ firstMs, lastMs }) => labelCovering(book, firstMs, lastMs) === label)
-    .map(({ firstMs, lastMs, values }) => ({
-      type: 'labelled',
-      example: { device, clock, firstMs, lastMs, label, values },
-    }));
+    .map(({ firstMs, lastMs, values }) => labelledOf(ingest, { device, clock, firstMs, lastMs, label, values }));
 }
 
 /** An example when one label covers the observation. Otherwise it goes to the backlog. */
-export function joinLabel(
-  ingest: Ingest,
-  { device, clock, firstMs, lastMs, values, label: own }: Observation,
-): Labelled[] {
-  const label = own ?? labelCovering(device.labels, firstMs, lastMs);
+export function joinLabel(ingest: Ingest, { device, clock, firstMs, lastMs, values, label }: Observation): Labelled[] {
   const window = { device: device.name, clock, firstMs, lastMs, values };
-  if (label !== undefined) return [{ type: 'labelled', example: { label, ...window } }];
+  if (label !== undefined) return [labelledOf(ingest, { label, ...window })];
   keepUnlabelled(ingest, window);
   return [];
+}
+
+export function labelledOf({ plan, recordings }: Ingest, example: NewExample & { clock: number }): Labelled {
+  if (!makesCopies(plan) || isPartial(plan, example)) return { type: 'labelled', example };
+  const { hop, rate } = (plan.space.bank as Bank).spec;
+  const { device, clock, firstMs, lastMs, label } = example;
+  const fromMs = firstMs - (1000 * hop) / rate;
+  const track = trackOf(recordings.within({ device, clock, fromMs, toMs: lastMs }), clock);
+  const withHop =
+    labelCovering(track, fromMs, firstMs) === label ? windowAt(plan, recordings, example, true) : undefined;
+  return { type: 'labelled', example, samples: withHop ?? windowAt(plan, recordings, example) };
 }
 
 export function keepUnlabelled(
   ingest: Ingest,
   { device, clock, firstMs, lastMs, values }: Omit<Unlabelled, 'serial' | 'keptAtMs'>,
+  keptAtMs = ingest.time.nowMs,
 ): void {
   ingest.backlog.keep({
     serial: ingest.counters.kept++,
@@ -85,19 +172,20 @@ export function keepUnlabelled(
     clock,
     firstMs,
     lastMs,
-    keptAtMs: ingest.time.nowMs,
+    keptAtMs,
     values,
   });
 }
 
-export function attribute({ plan, devices, time }: Ingest, { example }: Labelled): Attributed[] {
+export function attribute({ plan, devices, time }: Ingest, labelled: Labelled): Attributed[] {
+  const { example } = labelled;
   const device = devices.get(example.device);
   const repeatsLabel = device?.shadow.taught?.label === example.label;
-  if (device && !isPartial(plan, example)) {
+  if (device && !labelled.isRecut && !isPartial(plan, example)) {
     device.shadow.taught = { label: example.label, atMs: time.nowMs };
     devices.changed(device);
   }
-  return [{ type: 'labelled', example, sender: device?.shadow, repeatsLabel }];
+  return [{ ...labelled, sender: device?.shadow, repeatsLabel }];
 }
 
 function noteInlineLabel(labels: LabelTrack, { frame, startMs, periodMs, joinsMs }: PlacedFrame): void {

@@ -30,7 +30,7 @@ export function followClock(book: LabelTrack, clock: number): void {
 }
 
 /** Writes over whatever the span held. Null leaves it unlabelled. */
-export function setLabel(book: LabelTrack, label: string | null, fromMs: number, toMs: number): void {
+export function setLabel(book: Pick<LabelTrack, 'spans'>, label: string | null, fromMs: number, toMs: number): void {
   if (fromMs >= toMs) return;
   const { spans } = book;
   const first = spans.findLastIndex((span) => span.toMs < fromMs - SLACK_MS) + 1;
@@ -46,14 +46,18 @@ export function setLabel(book: LabelTrack, label: string | null, fromMs: number,
 }
 
 /** Gives the spans of some classes another label, or with null none. */
-export function replaceLabels(book: LabelTrack, labels: readonly string[], by: string | null): void {
+export function replaceLabels(book: Pick<LabelTrack, 'spans'>, labels: readonly string[], by: string | null): void {
   book.spans = merged(
     book.spans.flatMap((span) => (labels.includes(span.label) ? (by === null ? [] : { ...span, label: by }) : span)),
   );
 }
 
 /** The label that holds from one sample to another without a break. */
-export function labelCovering({ spans }: LabelTrack, firstMs: number, lastMs: number): string | undefined {
+export function labelCovering(
+  { spans }: Pick<LabelTrack, 'spans'>,
+  firstMs: number,
+  lastMs: number,
+): string | undefined {
   const span = spans.findLast(({ fromMs }) => fromMs <= firstMs + SLACK_MS);
   return span && lastMs + SLACK_MS < span.toMs ? span.label : undefined;
 }
@@ -64,11 +68,11 @@ export function hasLabelWithin({ spans }: LabelTrack, fromMs: number, toMs: numb
   return span !== undefined && span.toMs > fromMs;
 }
 
-function merged(spans: Span[]): Span[] {
+export function merged(spans: Span[]): Span[] {
   const result: Span[] = [];
   for (const span of spans) {
     const last = result.at(-1);
-    if (last?.label === span.label && span.fromMs <= last.toMs + SLACK_MS) last.toMs = span.toMs;
+    if (last?.label === span.label && span.fromMs <= last.toMs + SLACK_MS) last.toMs = Math.max(last.toMs, span.toMs);
     else result.push(span);
   }
   return result;

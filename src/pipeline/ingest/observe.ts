@@ -2,12 +2,13 @@
 import { computeBank } from '../../kernel/bank.ts';
 import type { Frame, Label, Vector } from '../../protocol/parse.ts';
 import type { Bank } from '../../signal/bank.ts';
-import type { SignalSpec } from '../../signal/spec.ts';
-import { breakRun, type Cutter, createCutter, pushFrame, pushReading } from '../../signal/windows.ts';
+import { breakRun, createCutter } from '../../signal/windows.ts';
 import type { Device } from './devices.ts';
 import type { Ingest } from './ingest.ts';
-import { hasLabelWithin } from './labels.ts';
-import { type Moment, type Placed, type PlacedFrame, place, placeOverdue } from './timeline.ts';
+import { hasLabelWithin, labelCovering } from './labels.ts';
+import { cutFrame } from './recordings/cut.ts';
+import { record, recordedFrameOf } from './recordings/record.ts';
+import { type Moment, type Placed, place, placeOverdue } from './timeline.ts';
 
 /** A message that has found its place on its device's clock. */
 export interface Sampled {
@@ -23,7 +24,7 @@ export interface Observation {
   firstMs: number;
   lastMs: number;
   values: Float32Array;
-  /** A vector's own label. */
+  /** A vector's own, or the one that covers it so far. */
   label?: string;
 }
 
@@ -37,27 +38,34 @@ export function giveUpOnStragglers(ingest: Ingest): Sampled[] {
     .flatMap((device) => locate(ingest, device, placeOverdue(device.timeline, momentOf(ingest))));
 }
 
+/** Records a frame or a vector, and gives the windows that it completes. */
 export function observe(ingest: Ingest, { device, placed }: Sampled): Observation[] {
-  const { clock } = placed;
   if (placed.type === 'label') return [];
   const isDropped = isShed(ingest, device, placed);
   if (isDropped) ingest.counters.shed++;
-  if (placed.type === 'vector') {
-    const { timeMs, vector } = placed;
-    const { values, label } = vector;
-    return isDropped ? [] : [{ type: 'observed', device, clock, firstMs: timeMs, lastMs: timeMs, values, label }];
-  }
-  const bank = ingest.plan.space.bank as Bank;
-  device.cutter ??= createCutter(bank.spec);
-  if ((isDropped || placed.joinsMs === null) && placed.frame.length > 0) breakRun(device.cutter);
-  takeReadings(bank.spec, device.cutter, placed);
-  if (isDropped) return [];
-  const { frame, startMs, periodMs } = placed;
-  const stretch = { channels: frame.channels, length: frame.length, startMs, periodMs, inputRate: frame.rate };
+  const { clock } = placed;
   const observations: Observation[] = [];
-  pushFrame(bank.spec, device.cutter, stretch, ({ firstMs, lastMs, channels }) =>
-    observations.push({ type: 'observed', device, clock, firstMs, lastMs, values: computeBank(bank, channels) }),
-  );
+  const note = (firstMs: number, lastMs: number, values: Float32Array, own?: string): void => {
+    const label = own ?? labelCovering(device.labels, firstMs, lastMs);
+    observations.push({ type: 'observed', device, clock, firstMs, lastMs, values, label });
+  };
+  const frame = recordedFrameOf(placed);
+  const chunk = isDropped ? undefined : record(ingest, device, placed, frame);
+  if (placed.type === 'vector') {
+    if (!isDropped) note(placed.timeMs, placed.timeMs, placed.vector.values, placed.vector.label);
+  } else {
+    const bank = ingest.plan.space.bank as Bank;
+    device.cutter ??= createCutter(bank.spec);
+    if (isDropped) breakRun(device.cutter);
+    // Of a frame that is shed, the slow channels' readings still count.
+    cutFrame(bank.spec, device.cutter, isDropped ? { ...frame, length: 0 } : frame, ({ firstMs, lastMs, channels }) =>
+      note(firstMs, lastMs, computeBank(bank, channels)),
+    );
+  }
+  if (!chunk) return observations;
+  for (const { firstMs, label } of observations) ingest.recordings.addWindow(chunk, firstMs, label ?? null);
+  ingest.recordings.changed(chunk);
+  ingest.recordings.keepWithinLimits();
   return observations;
 }
 
@@ -73,16 +81,6 @@ function isShed({ windowMs }: Ingest, { labels }: Device, placed: Exclude<Placed
   const { frame, startMs, periodMs } = placed;
   if (!frame.expendable || frame.length === 0) return false;
   return !hasLabelWithin(labels, startMs - windowMs, startMs + frame.length * periodMs);
-}
-
-function takeReadings(spec: SignalSpec, cutter: Cutter, { frame, startMs, periodMs }: PlacedFrame): void {
-  for (const { channel } of cutter.slow) {
-    const readings = frame.channels[channel];
-    if (!readings) continue;
-    // Firmware that samples all its channels in one loop repeats a slow one in every row.
-    const stepMs = readings.length === frame.length ? periodMs : 1000 / (spec.channels[channel].rate as number);
-    for (const [at, value] of readings.entries()) pushReading(cutter, channel, startMs + at * stepMs, value);
-  }
 }
 
 function momentOf({ time: { nowMs, position }, windowMs }: Ingest): Moment {

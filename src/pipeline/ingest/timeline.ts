@@ -44,16 +44,28 @@ export interface PlacedFrame {
   joinsMs: number | null;
 }
 
-export type Placed =
-  | PlacedFrame
-  | { type: 'vector'; clock: number; vector: Vector; timeMs: number }
-  | { type: 'label'; clock: number; label: string | null; fromMs: number; toMs: number };
+export interface PlacedLabel {
+  type: 'label';
+  clock: number;
+  label: string | null;
+  fromMs: number;
+  toMs: number;
+  /**
+   * The device's clocks that it may be about. A device that names its boot may be playing old data again under the same
+   * times, so its spans reach only the earlier clocks that told the `true` time.
+   */
+  reach: 'own' | 'true' | 'any';
+}
+
+export type Placed = PlacedFrame | { type: 'vector'; clock: number; vector: Vector; timeMs: number } | PlacedLabel;
 
 export const STRAGGLER_WAIT_MS = 500;
 const HELD_FRAMES_MAX = 64;
 const HELD_SAMPLES_MAX = 65_536;
 const BRIDGES_REMEMBERED = 8;
-const BACKWARD_JUMP_MAX_MS = 10_000;
+export const BACKWARD_JUMP_MAX_MS = 10_000;
+/** September 2001. A clock that shows less counts from its device's boot. */
+const CALENDAR_FROM_MS = 1e12;
 const RATE_CHANGE_MAX = 0.1;
 
 export function createTimeline(clock: number): Timeline {
@@ -156,12 +168,16 @@ function placeVector(timeline: Timeline, vector: Vector, moment: Moment): Placed
   return { type: 'vector', clock: timeline.clock, vector, timeMs };
 }
 
-function placeLabel(timeline: Timeline, { label, from, to, clock, seq }: Label): Placed {
+function placeLabel(timeline: Timeline, { label, from, to, clock, seq, boot }: Label): Placed {
   noteSeq(timeline, seq);
-  const offsetMs = clock === 'gateway' ? timeline.offsetMs : 0;
+  const isOffset = clock === 'gateway' || (clock === 'calendar' && (timeline.endMs ?? Infinity) < CALENDAR_FROM_MS);
+  const offsetMs = isOffset ? timeline.offsetMs : 0;
   const heldEndsMs = timeline.held.map(({ frame }) => (frame.t ?? -Infinity) + durationMs(frame));
   const fromMs = from === undefined ? Math.max(timeline.endMs ?? -Infinity, ...heldEndsMs) : from + offsetMs;
-  return { type: 'label', clock: timeline.clock, label, fromMs, toMs: (to ?? Infinity) + offsetMs };
+  const span = { type: 'label', label, fromMs, toMs: (to ?? Infinity) + offsetMs } as const;
+  if (typeof clock === 'number') return { ...span, clock, reach: 'own' };
+  const isDated = from !== undefined && to !== undefined && fromMs >= CALENDAR_FROM_MS;
+  return { ...span, clock: timeline.clock, reach: !isDated ? 'own' : boot === undefined ? 'any' : 'true' };
 }
 
 function startClock(timeline: Timeline, moment: Moment): Placed[] {

@@ -1,8 +1,8 @@
 import type { Example } from '../../learn/learner.ts';
 import { type Revision, revised } from '../../learn/revision.ts';
 import type { StateStore } from '../../store/store.ts';
+import { type Convert, convertExamples } from '../conversion.ts';
 import type { StreamTime } from '../plan.ts';
-import { type Convert, convertExamples } from './conversion.ts';
 
 /** The latest examples of each class that belong to one device, or to one profile. Plain data. */
 export interface ExampleBuffer {

@@ -16,6 +16,8 @@ export interface TrainerState {
   learnedAtMs: number;
   revisions: number;
   editedAt: number;
+  /** State format 1 lacks these two. */
+  nextId?: number;
   isEmptied?: boolean;
 }
 

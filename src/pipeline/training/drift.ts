@@ -39,7 +39,7 @@ export interface Monitored {
   readonly learner: Learner;
   readonly holdOut: HoldOut;
   readonly classCounts: ReadonlyMap<string, number>;
-  readonly learned: number;
+  readonly nextId: number;
 }
 
 /** Errors mean that old examples mislead. Inputs that have only moved leave them true, so they go only to make room. */
@@ -91,7 +91,7 @@ export function watchError(trainer: Monitored, { device, label, values }: Exampl
   // An example with a wrong label is missed too, but looks like the class that it was taken for.
   const extent = answer === label ? undefined : extentOf(trainer, answer);
   drift.stumbles = extent && isOutside(extent, values) ? drift.stumbles + 1 : 0;
-  if (drift.stumbles >= STUMBLES_MIN) drift.insistsBefore = trainer.learned + INSISTED_EXAMPLES;
+  if (drift.stumbles >= STUMBLES_MIN) drift.insistsBefore = trainer.nextId + INSISTED_EXAMPLES;
 }
 
 /** Follows an example that was just learned or held out. */
@@ -118,15 +118,15 @@ export function driftStatus({ watches, alarms }: Drift): StatusMessage['drift'] 
   return { errors: statusOf('errors'), inputs: statusOf('inputs') };
 }
 
-function watch({ drift, learned, time }: Monitored, kind: Kind, outcome: Outcome): void {
+function watch({ drift, nextId, time }: Monitored, kind: Kind, outcome: Outcome): void {
   const { riseMin, pace, onlyWhenFull } = RULES[kind];
   const rise = recordOutcome(drift.watches[kind], outcome, riseMin);
   if (!rise) return;
   const { devices, disputed } = rise;
   drift.alarms[kind] = { alarms: drift.alarms[kind].alarms + 1, latest: { atMs: time.nowMs, devices } };
-  drift.shifts = [...drift.shifts, { beforeId: learned - RECENT / 2, devices, pace, onlyWhenFull }].slice(-SHIFTS_MAX);
+  drift.shifts = [...drift.shifts, { beforeId: nextId - RECENT / 2, devices, pace, onlyWhenFull }].slice(-SHIFTS_MAX);
   // The learner serves every device, so it is not bent to one that the others contradict.
-  if (!disputed) drift.insistsBefore = learned + INSISTED_EXAMPLES;
+  if (!disputed) drift.insistsBefore = nextId + INSISTED_EXAMPLES;
 }
 
 function extentOf({ drift, learner, classCounts }: Monitored, label: string): Extent | undefined {

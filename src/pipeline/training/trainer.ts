@@ -3,14 +3,16 @@ import type { FittedMixture } from '../../dissimilarity/mixture.ts';
 import { blankLike, createLearner, type LearnerSettings, restoreLearner } from '../../learn/create.ts';
 import { createHoldOut, type HoldOut, reviseHoldOut, trainOrHoldOut, withdrawExamples } from '../../learn/hold-out.ts';
 import type { Example, Learner, LearnerSnapshot } from '../../learn/learner.ts';
-import { type ClassSample, type Reservoir, recordedCount } from '../../learn/reservoir.ts';
+import { type Reservoir, recordedCount } from '../../learn/reservoir.ts';
 import { type Revision, revised } from '../../learn/revision.ts';
 import type { StateStore } from '../../store/store.ts';
-import type { NewExample } from '../ingest/join.ts';
+import { type Convert, convertExamples } from '../conversion.ts';
+import type { Labelled, NewExample } from '../ingest/join.ts';
+import { type Recorded, recordedTest } from '../ingest/recordings/relabel.ts';
 import { type StageContext, type StreamTime, type TaskPlan, windowMsOf } from '../plan.ts';
-import { ExampleBuffers } from './buffers.ts';
+import { countByClass, ExampleBuffers } from './buffers.ts';
 import { TrainerCheckpoint, type TrainerState } from './checkpoint.ts';
-import { type Convert, convertExamples } from './conversion.ts';
+import { learnCopies, trimCopies } from './copies.ts';
 import { createDrift, type Drift, moveOn, startWatchingAgain, watchError } from './drift.ts';
 
 const SECTION = 'task';
@@ -35,7 +37,9 @@ export class Trainer {
   /** Examples so far, held-out ones too, and when the latest came. */
   learned: number;
   learnedAtMs: number;
-  /** The `progress` just after an operator's latest edit. Whatever was fitted before it is outdated. */
+  /** Examples that are cut again get new ids, and are not learned once more. */
+  nextId: number;
+  /** The `progress` just after the latest edit or correction. Whatever was fitted before it is outdated. */
   editedAt: number;
   /** Corrections and edits so far. */
   #revisions: number;
@@ -43,6 +47,7 @@ export class Trainer {
   readonly #checkpoint: TrainerCheckpoint;
   #settings: LearnerSettings;
   #isSaved: boolean;
+  #counted: { progress: number; count: number } | undefined;
 
   constructor({ plan, time, store }: StageContext) {
     const { learner: settings } = plan;
@@ -64,6 +69,7 @@ export class Trainer {
     this.isEmptied = (saved?.isEmptied ?? store.get<TrainerState>(SECTION, 'tally')?.isEmptied) === true;
     this.learned = saved?.learned ?? 0;
     this.learnedAtMs = saved?.learnedAtMs ?? 0;
+    this.nextId = saved?.nextId ?? this.learned;
     this.editedAt = saved?.editedAt ?? 0;
     this.#revisions = saved?.revisions ?? 0;
     this.#store = store;
@@ -72,60 +78,54 @@ export class Trainer {
 
   /** Rises with everything that a release should take into account. */
   get progress(): number {
-    return this.learned + this.#revisions;
+    return this.nextId + this.#revisions;
   }
 
-  learn(given: NewExample): void {
-    const example = { ...given, id: this.learned++ };
-    // The order of a warm start's files says nothing about time.
-    if (example.clock !== undefined) watchError(this, example);
+  learn(given: NewExample, { samples, isRecut }: Pick<Labelled, 'samples' | 'isRecut'> = {}): void {
+    const example = { ...given, id: this.nextId++ };
+    const { label } = example;
+    // Only examples that come as they happen say anything about drift.
+    const isLive = example.clock !== undefined && !isRecut;
+    if (!isRecut) this.learned++;
+    if (isLive) watchError(this, example);
     const isTrained = trainOrHoldOut(this.learner, this.holdOut, example);
-    if (isTrained && example.id < this.drift.insistsBefore) this.learner.insist?.(example.values, example.label);
+    if (isTrained && example.id < this.drift.insistsBefore) this.learner.insist?.(example.values, label);
+    this.#count(label, 1);
+    const count = this.classCounts.get(label) as number;
+    if (isTrained && samples) learnCopies(this.learner, this.plan, example, samples, count);
+    if (samples) trimCopies(this.learner, label, count);
     moveOn(this, example);
-    this.#count(example.label, 1);
     this.learnedAtMs = this.time.nowMs;
     this.isEmptied = this.#isSaved = false;
   }
 
   /**
-   * Takes back the chosen examples, learns each again under the label that `revise` says, and gives those that have none.
-   * It costs what learning them did, and nothing is refitted.
+   * Takes back the chosen examples. Those that are not `recorded` are learned again under the label that `revise` says,
+   * and are given if they have none. It costs what learning them did, and nothing is refitted.
    */
-  correct(chosen: (example: Example) => boolean, revise: Revision): Example[] {
+  correct(chosen: (example: Example) => boolean, revise: Revision, recorded?: Recorded): Example[] {
     const withdrawn = withdrawExamples(this.learner, this.holdOut, chosen);
-    if (withdrawn.length === 0) return [];
-    for (const { label } of withdrawn) this.#count(label, -1);
-    for (const example of revised(withdrawn, revise)) {
-      trainOrHoldOut(this.learner, this.holdOut, example);
-      this.#count(example.label, 1);
-    }
-    this.#noteRevision();
-    return withdrawn.filter((example) => revise(example) === null);
+    if (withdrawn.length === 0 && !recorded?.counts.length) return [];
+    const remembered = [...this.#remembered(), ...withdrawn];
+    const unrecorded = this.#recount(remembered, withdrawn, revise, recorded);
+    for (const example of revised(unrecorded, revise)) trainOrHoldOut(this.learner, this.holdOut, example);
+    this.outdateReleases(this.time.nowMs);
+    return unrecorded.filter((example) => revise(example) === null);
   }
 
   /**
    * Starts a new learner on the remembered examples as `revise` has them, so that nothing stays of those that go. Gives
    * how many it changed.
    */
-  edit(revise: Revision): number {
-    const before = this.learner.snapshot();
-    const remembered = [before.reservoir, this.holdOut.reservoir].flatMap(({ classes }) => classes);
-    const changed = remembered.flatMap(({ examples }) => examples.filter((each) => revise(each) !== each.label));
-    // The counts cover examples that were not kept too, so each kept one moves its part of them.
-    const worths = new Map([...this.classCounts].map(([label, count]) => [label, count / keptOf(remembered, label)]));
-    for (const example of changed) {
-      const [label, worth] = [revise(example), worths.get(example.label) ?? 1];
-      this.#count(example.label, -worth);
-      if (label !== null) this.#count(label, worth);
-    }
-    for (const [label, count] of this.classCounts) this.classCounts.set(label, Math.round(count));
-
+  edit(revise: Revision, recorded?: Recorded): number {
+    const [before, remembered] = [this.learner.snapshot(), this.#remembered()];
+    const changed = remembered.filter((example) => revise(example) !== example.label);
+    this.#recount(remembered, changed, revise, recorded);
     this.learner = retrain(blankLike(before, this.plan.seed, OFF_THREAD), before, revise);
     reviseHoldOut(this.holdOut, revise, this.learner.classes);
-    this.#noteRevision();
     startWatchingAgain(this.drift);
-    this.editedAt = this.progress;
-    return changed.length;
+    this.outdateReleases(this.time.nowMs);
+    return changed.filter(({ isCopy }) => !isCopy).length;
   }
 
   /** Counts a change to the partial examples, which releases are made from too. */
@@ -136,8 +136,15 @@ export class Trainer {
   }
 
   remembers(device: string): boolean {
-    const samples = [this.learner.snapshot().reservoir, this.holdOut.reservoir].flatMap(({ classes }) => classes);
-    return samples.some(({ examples }) => examples.some((example) => example.device === device));
+    return this.#remembered().some((example) => example.device === device);
+  }
+
+  /** Held-out ones too, and no copies. */
+  get rememberedCount(): number {
+    if (this.#counted?.progress !== this.progress) {
+      this.#counted = { progress: this.progress, count: this.#remembered().filter(({ isCopy }) => !isCopy).length };
+    }
+    return this.#counted.count;
   }
 
   /** `progress` is what the mixture was fitted at. One that has been overtaken by an edit or a correction is ignored. */
@@ -157,6 +164,7 @@ export class Trainer {
     for (const sample of reservoir.classes) {
       this.classCounts.set(sample.label, recordedCount(sample));
       this.learned += recordedCount(sample);
+      this.nextId += recordedCount(sample);
     }
     this.isEmptied = this.#isSaved = false;
   }
@@ -170,6 +178,7 @@ export class Trainer {
     });
     this.#settings = plan.learner;
     this.isEmptied ||= !convert;
+    if (!convert) this.classCounts.clear();
     this.#isSaved = false;
     for (const buffers of [this.personalExamples, this.partialExamples]) buffers.convert(convert);
     this.holdOut = convert
@@ -180,8 +189,8 @@ export class Trainer {
   }
 
   /** Has every profile evaluated again, and its release replaced whatever the gain. */
-  outdateReleases(): void {
-    if (this.learned > 0) this.#noteRevision(this.learnedAtMs);
+  outdateReleases(atMs = this.learnedAtMs): void {
+    if (this.nextId > 0) this.noteOutsideChange(atMs);
     this.editedAt = this.progress;
   }
 
@@ -199,7 +208,7 @@ export class Trainer {
   }
 
   #state(): TrainerState {
-    const { learner, holdOut, classCounts, learned, learnedAtMs, editedAt, isEmptied } = this;
+    const { learner, holdOut, classCounts, learned, learnedAtMs, nextId, editedAt, isEmptied } = this;
     return {
       settings: this.#settings,
       learner: learner.snapshot(),
@@ -207,20 +216,43 @@ export class Trainer {
       classCounts: [...classCounts],
       learned,
       learnedAtMs,
+      nextId,
       revisions: this.#revisions,
       editedAt,
       isEmptied,
     };
   }
 
+  #remembered(): Example[] {
+    return [this.learner.snapshot().reservoir, this.holdOut.reservoir].flatMap(({ classes }) =>
+      classes.flatMap(({ examples }) => examples),
+    );
+  }
+
   #count(label: string, change: number): void {
     this.classCounts.set(label, (this.classCounts.get(label) ?? 0) + change);
   }
 
-  #noteRevision(atMs?: number): void {
-    for (const label of this.classCounts.keys())
-      if (!this.learner.classes.includes(label)) this.classCounts.delete(label);
-    this.noteOutsideChange(atMs);
+  /**
+   * Moves the counts of examples that change. Recordings tell them exactly. Beyond those, a count also covers examples that
+   * were not kept, so each that is remembered moves its part of it. Gives the changed examples that are not recorded.
+   */
+  #recount(remembered: Example[], changed: Example[], revise: Revision, recorded: Recorded | undefined): Example[] {
+    const isRecorded = recordedTest(recorded);
+    const kept = countByClass(remembered.filter(({ isCopy }) => !isCopy));
+    const parts = new Map([...kept].map(([label, count]) => [label, (this.classCounts.get(label) ?? 0) / count]));
+    const unrecorded = changed.filter((example) => !example.isCopy && !isRecorded(example));
+    for (const [label, count] of recorded?.counts ?? []) this.#count(label, -count);
+    for (const example of unrecorded) {
+      const [label, part] = [revise(example), parts.get(example.label) as number];
+      this.#count(example.label, -part);
+      if (label !== null) this.#count(label, part);
+    }
+    for (const [label, count] of this.classCounts) {
+      if (count < 0.5) this.classCounts.delete(label);
+      else this.classCounts.set(label, Math.round(count));
+    }
+    return unrecorded;
   }
 }
 
@@ -236,10 +268,6 @@ function convertReservoir(reservoir: Reservoir, convert: Convert | null): Reserv
   const converted =
     convert && reservoir.classes.map((sample) => ({ ...sample, examples: convertExamples(sample.examples, convert) }));
   return { ...reservoir, classes: converted ?? [] };
-}
-
-function keptOf(samples: readonly ClassSample[], label: string): number {
-  return samples.reduce((sum, sample) => sum + (sample.label === label ? sample.examples.length : 0), 0);
 }
 
 /** A learner with other settings starts from the examples that the one before had kept. */

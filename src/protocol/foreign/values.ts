@@ -1,6 +1,6 @@
 // Numbers, times and names as other people's JSON holds them.
 import { MessageError, quote } from '../refusal.ts';
-import { labelSchema, TIME_MAX_MS } from '../schemas.ts';
+import { label as labelField, TIME_MAX_MS } from '../schemas.ts';
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const MISSING = /^(none|-?nan|null|unknown|unavailable|)$/i;
@@ -46,7 +46,7 @@ export function timeOf(value: unknown, unitMs: number, field: string): number {
 }
 
 export function labelOf(value: unknown, field: string): string | null {
-  const result = labelSchema.shape.label.safeParse(typeof value === 'boolean' ? String(value) : (value ?? null));
+  const result = labelField.safeParse(typeof value === 'boolean' ? String(value) : (value ?? null));
   if (result.success) return result.data;
   throw new MessageError('schema', `${field}: ${result.error.issues[0].message}`);
 }

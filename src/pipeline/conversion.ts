@@ -1,9 +1,9 @@
 // Which of a task's features mean the same under another configuration.
-import type { Example } from '../../learn/learner.ts';
-import type { FeatureSpace } from '../../model/inputs.ts';
-import { type Bank, channelsOf, sourceName, sourcesOf } from '../../signal/bank.ts';
-import type { Feature } from '../../signal/features.ts';
-import { KINDS } from '../../signal/kinds.ts';
+import type { Example } from '../learn/learner.ts';
+import type { FeatureSpace } from '../model/inputs.ts';
+import { type Bank, channelsOf, sourceName, sourcesOf } from '../signal/bank.ts';
+import type { Feature } from '../signal/features.ts';
+import { KINDS } from '../signal/kinds.ts';
 
 export type Convert = (values: Float32Array) => Float32Array;
 
