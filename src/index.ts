@@ -11,3 +11,4 @@ export type { Dissimilarity } from './learn/mixture/recipes.ts';
 export { type CompactOptions, compact, cutWindows, extractFeatures, featureNames } from './library.ts';
 export { learnWith, predictWith, type Sample, type SampleWindow } from './pipeline/operators.ts';
 export type { CommandMessage } from './protocol/commands.ts';
+export type { ReloadReport } from './protocol/reload.ts';

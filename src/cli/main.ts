@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   predict: async () => (await import('./predict.ts')).predictCommand,
   dashboard: async () => (await import('./dashboard.ts')).dashboardCommand,
   status: async () => (await import('./status.ts')).statusCommand,
+  reload: async () => (await import('./reload.ts')).reloadCommand,
   releases: async () => (await import('./releases.ts')).releasesCommand,
   recordings: async () => (await import('./recordings.ts')).recordingsCommand,
   label: async () => (await import('./label.ts')).labelCommand,

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { pino } from 'pino';
-import { readConfigFile, resolveConfig, validate } from '../gateway/config/config.ts';
+import { readConfigFile, resolveConfig, type Settings, validate } from '../gateway/config/config.ts';
 import type { GatewayConfig } from '../gateway/config/schema.ts';
-import { startGateway } from '../gateway/gateway.ts';
+import { type StartedGateway, startGateway } from '../gateway/gateway.ts';
 import { brokerSchema, httpSchema, lanSchema, natsSchema } from '../gateway/network/schema.ts';
 import { readStoredPlans } from '../gateway/state/open.ts';
 import { wholeNumber } from './options.ts';
@@ -37,21 +38,30 @@ export const serveCommand: Command = new Command('serve')
   .option('--lan-port <port>', 'the port for that (default: 8443)', wholeNumber(0, 65_535))
   .action(serve);
 
-async function serve({ config, state, mqttPort, httpPort, broker, nats, lan, lanPort }: ServeOptions): Promise<void> {
-  const file = config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
-  const settings = resolveConfig(file ? await readConfigFile(file) : await builtInConfig(state, nats), file);
-  settings.mqtt.port = mqttPort ?? settings.mqtt.port;
-  settings.http = validate(httpSchema, { ...settings.http, ...(httpPort !== undefined && { port: httpPort }) }, 'http');
-  if (broker !== undefined) settings.broker = validate(brokerSchema, broker, '--broker');
-  if (nats !== undefined) settings.nats = validate(natsSchema, nats, '--nats');
-  if (lan) settings.lan ??= lanSchema.parse({});
-  if (settings.lan) settings.lan.port = lanPort ?? settings.lan.port;
-  else if (lanPort !== undefined) throw new Error('--lan-port needs --lan, which opens that port');
+async function serve(options: ServeOptions): Promise<void> {
+  const { state, nats } = options;
   const logger = pino({ base: null, formatters: { level: (level) => ({ level }) } }, process.stderr);
+  let file = findFile(options);
 
-  const gateway = await startGateway(settings, { state, logger });
+  /** A gateway with the built-in task takes up a file that has been written since, as a restart would. */
+  async function reread(): Promise<Settings> {
+    file ??= findFile(options);
+    if (!file) throw new Error(`the gateway runs the built-in task, and there is no ${resolve(DEFAULT_FILE)} to read`);
+    return withFlags(resolveConfig(await readConfigFile(file), file), options);
+  }
+  async function start(): Promise<{ gateway: StartedGateway; tasks: string[] }> {
+    const settings = file ? await reread() : withFlags(resolveConfig(await builtInConfig(state, nats)), options);
+    const gateway = await startGateway(settings, { state, logger, reread });
+    return { gateway, tasks: settings.tasks.map(({ name }) => name) };
+  }
+
+  const starting = start();
+  // One that comes during the start waits for it. The gateway logs a refusal.
+  process.on('SIGHUP', () => void starting.then(({ gateway }) => gateway.reread()).catch(() => {}));
+  const { gateway, tasks } = await starting;
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void gateway.close());
-  const tasks = settings.tasks.map(({ name }) => name);
+  // A terminal that closes sends SIGHUP too, and the next line of the log finds it gone.
+  if (process.stderr.isTTY) process.stderr.on('error', () => void gateway.close());
   logger.info(
     { ...gateway.addresses, publicKey: gateway.publicKey, config: file ?? 'built in', state, tasks },
     'ready',
@@ -59,6 +69,21 @@ async function serve({ config, state, mqttPort, httpPort, broker, nats, lan, lan
   // The link holds the token, so it goes to a person and never to a log.
   if (process.stdout.isTTY) console.log(`Dashboard: ${gateway.dashboard}`);
   await gateway.closed;
+}
+
+function findFile({ config }: ServeOptions): string | undefined {
+  return config ?? (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
+}
+
+function withFlags(settings: Settings, { mqttPort, httpPort, broker, nats, lan, lanPort }: ServeOptions): Settings {
+  settings.mqtt.port = mqttPort ?? settings.mqtt.port;
+  settings.http = validate(httpSchema, { ...settings.http, ...(httpPort !== undefined && { port: httpPort }) }, 'http');
+  if (broker !== undefined) settings.broker = validate(brokerSchema, broker, '--broker');
+  if (nats !== undefined) settings.nats = validate(natsSchema, nats, '--nats');
+  if (lan) settings.lan ??= lanSchema.parse({});
+  if (settings.lan) settings.lan.port = lanPort ?? settings.lan.port;
+  else if (lanPort !== undefined) throw new Error('--lan-port needs --lan, which opens that port');
+  return settings;
 }
 
 /** A state folder keeps the format that it began with. A cluster's state is elsewhere, and may have begun with format 1. */

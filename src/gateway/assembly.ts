@@ -2,8 +2,10 @@
 import type { Hono } from 'hono';
 import type { MqttClient } from 'mqtt';
 import type { SchedulerLike } from 'rxjs';
+import type { ReloadReport } from '../protocol/reload.ts';
 import type { TaskPort } from './api/routes.ts';
 import type { JobThread } from './compaction/job-thread.ts';
+import type { Settings } from './config/config.ts';
 import type { Lifetime } from './lifetime.ts';
 import type { Logger } from './link.ts';
 import type { Ports } from './network/network.ts';
@@ -27,7 +29,10 @@ export interface GatewayContext {
 export interface Assembly {
   folder: string;
   signer: Signer;
-  tasks: TaskPort[];
+  /** Those that run now. */
+  readonly tasks: TaskPort[];
   /** Opens its ports, with these routes on them, and goes to work. */
   start(routes: Hono): Promise<Ports>;
+  /** Changes to these settings, or rejects and goes on as before. One at a time, after `start`. A worker has none. */
+  reload?(next: Settings): Promise<ReloadReport>;
 }

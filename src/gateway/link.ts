@@ -20,6 +20,8 @@ export interface Logger {
   error(fields: object, message: string): void;
 }
 
+export const SILENT: Logger = { info() {}, warn() {}, error() {} };
+
 /** V8 keeps so few bytes inside their array, and asking for its buffer would allocate one. */
 const INLINE_BYTES_MAX = 64;
 

@@ -35,6 +35,10 @@ export async function serveIn(cwd: string, state: string, ...flags: string[]) {
   const args = ['serve', '--state', state, '--mqtt-port', '0', '--http-port', '0', ...flags];
   const child = spawn(process.execPath, [COMMAND, ...args], { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
   const exited = once(child, 'exit');
+  let log = '';
+  child.stderr.on('data', (chunk) => {
+    log += chunk;
+  });
   const stop = async (signal: NodeJS.Signals) => {
     child.kill(signal);
     return (await exited)[0];
@@ -44,8 +48,9 @@ export async function serveIn(cwd: string, state: string, ...flags: string[]) {
     if (!line.startsWith('{')) throw new Error(line);
     const event = JSON.parse(line);
     if (event.msg !== 'ready') continue;
-    child.stderr.resume();
-    return { url: event.mqtt, addresses: event, stop };
+    // Leaving the loop pauses the stream.
+    setImmediate(() => child.stderr.resume());
+    return { url: event.mqtt, addresses: event, stop, signal: (name) => child.kill(name), log: () => log };
   }
   throw new Error('the gateway ended before it was ready');
 }

@@ -8,6 +8,7 @@ StartLimitIntervalSec=0
 
 [Service]
 ExecStart=${[...command, 'serve', '--config', config, '--state', '/var/lib/whittle'].map(quoted).join(' ')}
+ExecReload=${[...command, 'reload', '--state', '/var/lib/whittle'].map(quoted).join(' ')}
 Restart=on-failure
 RestartSec=5
 TimeoutStopSec=120

@@ -21,14 +21,20 @@ const FOR_LABELLERS = ['predictions', 'errors', 'state', 'wanted'];
 const SYSTEM = '$SYS';
 
 export class Rules {
-  readonly #served: Served;
-  readonly #roots: string[];
+  #served: Served;
+  #roots: string[];
   readonly #prefixLevels: string[];
 
   constructor(served: Served) {
     this.#served = served;
-    this.#roots = served.tasks.map(({ name }) => `${served.prefix}/${name}/`);
+    this.#roots = rootsOf(served);
     this.#prefixLevels = served.prefix.split('/');
+  }
+
+  /** Holds from the next packet on, for every connection. */
+  follow(next: Omit<Served, 'prefix'>): void {
+    this.#served = { ...this.#served, ...next };
+    this.#roots = rootsOf(this.#served);
   }
 
   /** Whether the topic belongs to a task of this gateway. */
@@ -84,6 +90,10 @@ export class Rules {
       return [device && deviceNameOf(device)];
     });
   }
+}
+
+function rootsOf({ prefix, tasks }: Served): string[] {
+  return tasks.map(({ name }) => `${prefix}/${name}/`);
 }
 
 function speaksFor({ name, role }: Identity, device: string): boolean {

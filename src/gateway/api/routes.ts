@@ -7,6 +7,7 @@ import type { TaskPlan } from '../../pipeline/plan.ts';
 import { windowMsOf } from '../../pipeline/plan.ts';
 import type { GatewayReport } from '../../protocol/api.ts';
 import { quote } from '../../protocol/refusal.ts';
+import type { ReloadReport } from '../../protocol/reload.ts';
 import type { StatusMessage } from '../../protocol/status.ts';
 import { VERSION } from '../../version.ts';
 import type { Logger } from '../link.ts';
@@ -25,7 +26,10 @@ export interface TaskPort {
 }
 
 export interface ApiOptions {
-  tasks: TaskPort[];
+  /** Those that run now. */
+  tasks(): TaskPort[];
+  /** Reads the configuration again, and changes to it. */
+  reload(): Promise<ReloadReport>;
   publicKey: string;
   prefix: string;
   /** Undefined while the gateway starts. */
@@ -35,16 +39,16 @@ export interface ApiOptions {
 
 const BODY_BYTES_MAX = 64 * 1024;
 
-export function createRoutes({ tasks, publicKey, prefix, opened, logger }: ApiOptions): Hono {
+export function createRoutes({ tasks, reload, publicKey, prefix, opened, logger }: ApiOptions): Hono {
   function ports(): Ports {
     const open = opened();
     if (!open) throw new HTTPException(503, { message: 'the gateway is starting' });
     return open;
   }
-  const taskOf = ({ req }: Context): TaskPort => findTask(tasks, req.param('task') ?? '');
+  const taskOf = ({ req }: Context): TaskPort => findTask(tasks(), req.param('task') ?? '');
   const statuses = () =>
-    tasks.map(async (task): Promise<[string, StatusMessage]> => [task.plan.name, await task.status()]);
-  const phoneTasks = tasks.flatMap(({ plan }) => (phoneSignalOf(plan) ? plan.name : []));
+    tasks().map(async (task): Promise<[string, StatusMessage]> => [task.plan.name, await task.status()]);
+  const phoneTasks = (): string[] => tasks().flatMap(({ plan }) => (phoneSignalOf(plan) ? plan.name : []));
   const { inviting, joining } = pairingRoutes({
     ports,
     planOf: (context) => taskOf(context).plan,
@@ -70,15 +74,23 @@ export function createRoutes({ tasks, publicKey, prefix, opened, logger }: ApiOp
         version: VERSION,
         publicKey,
         prefix,
-        phoneTasks,
-        windowMs: Object.fromEntries(tasks.map(({ plan }) => [plan.name, windowMsOf(plan.space)])),
+        phoneTasks: phoneTasks(),
+        windowMs: Object.fromEntries(tasks().map(({ plan }) => [plan.name, windowMsOf(plan.space)])),
         tasks: Object.fromEntries(await Promise.all(statuses())),
       }),
     )
+    .post('/api/reload', async (context) => {
+      ports();
+      return context.json(await reload().catch(refuseReload));
+    })
     .route('/api/tasks/:task/pairings', inviting)
     .all('/api/tasks/:task/*', (context) => taskOf(context).fetch(context.req.raw))
     .route('/pair', joining)
     .route('/', pageRoutes());
+}
+
+function refuseReload(error: Error): never {
+  throw error.name === 'AbortError' ? error : new HTTPException(400, { message: error.message });
 }
 
 export function findTask(tasks: TaskPort[], name: string): TaskPort {

@@ -1,23 +1,17 @@
 import type { Hono } from 'hono';
 import type { MqttClient } from 'mqtt';
-import { encode } from '../../protocol/encoding.ts';
 import type { Invitation } from '../../protocol/pairing.ts';
-import { topicOf } from '../../protocol/topics.ts';
 import { Credentials, type Policy } from '../access/credentials.ts';
 import { openOperatorToken } from '../access/operator-token.ts';
 import { Rules } from '../access/rules.ts';
 import type { Settings } from '../config/config.ts';
-import { filtersOf, inboxOf } from '../intake/inbox.ts';
-import { asBuffer, type Link, type Logger } from '../link.ts';
-import type { EntryLog } from '../runtime/log.ts';
-import { birthTopicOf } from '../service/home-assistant.ts';
+import type { Logger } from '../link.ts';
 import { type EmbeddedBroker, startBroker } from './embedded-broker.ts';
 import { type HttpOptions, startHttp } from './http.ts';
 import { Incidents, type NetworkCounts } from './incidents.ts';
 import { openOwnCertificate, reachableName } from './lan.ts';
+import { birthTopicsOf, connectEach, type LinkOptions, type Links, shareBroker, shareClient } from './links.ts';
 import { isLoopback } from './listen.ts';
-import { readLogin } from './login.ts';
-import { adoptClient, connectBroker } from './outside-broker.ts';
 import { readTls } from './tls.ts';
 
 /** Where a gateway listens, as URLs. It has `mqtt` and `websocket` when it runs its own broker. */
@@ -43,9 +37,7 @@ export interface Ports {
   isConnected(): boolean;
 }
 
-export interface Network extends Ports {
-  linkOf(task: string): Link;
-}
+export type Network = Ports & Links;
 
 export interface PortOptions {
   settings: Settings;
@@ -58,28 +50,22 @@ export interface PortOptions {
   onClose(undo: () => unknown): void;
 }
 
-export interface NetworkOptions extends PortOptions {
+export interface NetworkOptions extends PortOptions, LinkOptions {
   client: MqttClient | undefined;
-  /** Names this gateway's sessions on an outside broker. */
-  id: string;
-  log: EntryLog;
-  /** Is told the name of a task whose Home Assistant has come online. */
-  onBirth(task: string): void;
 }
 
 /** Opens the broker, or the connections to one, and the HTTP port. From then on messages go into the log. */
 export async function openNetwork(options: NetworkOptions): Promise<Network> {
   const { settings, client } = options;
+  const { prefix, tasks } = settings;
+  const rules = new Rules({ prefix, tasks, birthTopics: birthTopicsOf(tasks) });
   const isEmbedded = !client && !settings.broker;
   const { broker, ...ports } = await openPorts(
     options,
-    isEmbedded ? (access) => openBroker(options, access) : undefined,
+    isEmbedded ? (access) => openBroker(options, { ...access, rules }) : undefined,
   );
-  const links = broker
-    ? new Map(settings.tasks.map(({ name }) => [name, broker]))
-    : await (client ? shareClient(client, options) : connectEach(options));
-  const isConnected = (): boolean => [...links.values()].every((link) => link.isConnected());
-  return { ...ports, linkOf: (task) => links.get(task) as Link, isConnected };
+  if (broker) return { ...ports, ...shareBroker(broker, rules) };
+  return { ...ports, ...(await (client ? shareClient(client, options) : connectEach(options))) };
 }
 
 export async function openPorts(
@@ -121,19 +107,16 @@ export function policyOf({ host, allowAnonymous, mqtt: { tls } }: Settings): Pol
 
 async function openBroker(
   options: NetworkOptions,
-  { credentials, incidents }: { credentials: Credentials; incidents: Incidents },
+  { credentials, incidents, rules }: { credentials: Credentials; incidents: Incidents; rules: Rules },
 ): Promise<EmbeddedBroker> {
-  const { settings, log, logger, onClose } = options;
-  const { host, prefix, tasks, mqtt } = settings;
+  const { settings, intake, logger, onClose } = options;
+  const { host, mqtt } = settings;
   const tls = mqtt.tls && (await readTls(mqtt.tls, 'mqtt.tls'));
-  await Promise.all(tasks.map(({ name }) => log.append(name, { type: 'brokerStart' })));
-
-  const birthTopics = tasks.flatMap(({ homeAssistant }) => (homeAssistant ? birthTopicOf(homeAssistant) : []));
-  const broker = await startBroker(inboxOf(tasks, options), {
+  const broker = await startBroker(intake.inboxFor(), {
     host,
     port: mqtt.port,
     tls,
-    access: { credentials, incidents, rules: new Rules({ prefix, tasks, birthTopics }) },
+    access: { credentials, incidents, rules },
     limits: mqtt.connectionsMax ? { connections: mqtt.connectionsMax } : {},
   });
   onClose(broker.close);
@@ -191,36 +174,4 @@ function phonesAt({ host, http, lan }: Settings, lanUrl?: string, httpUrl?: stri
 
 function withHost(url: string, name: string): string {
   return Object.assign(new URL(url), { hostname: name.includes(':') ? `[${name}]` : name }).origin;
-}
-
-async function shareClient(client: MqttClient, options: NetworkOptions): Promise<Map<string, Link>> {
-  const { settings, logger, onClose } = options;
-  const filters = filtersOf(settings.tasks, settings.prefix);
-  const link = adoptClient(client, { filters, inbox: inboxOf(settings.tasks, options), logger });
-  onClose(link.close);
-  await link.ready;
-  return new Map(settings.tasks.map(({ name }) => [name, link]));
-}
-
-/** A connection has one will, and each task's status needs its own. */
-async function connectEach(options: NetworkOptions): Promise<Map<string, Link>> {
-  const { settings, id, logger, onClose } = options;
-  const login = await readLogin(settings.broker as string, settings.brokerLogin ?? {}, (key) => `brokerLogin.${key}`);
-  const links = new Map<string, Link>();
-  for (const task of settings.tasks) {
-    const { name } = task;
-    const address = { prefix: settings.prefix, task: name };
-    const payload = asBuffer(encode({ online: false }, 'json'));
-    const link = await connectBroker(
-      login,
-      {
-        clientId: `whittle-${id}-${name.replace(/\./g, '~')}`,
-        will: { topic: topicOf(address, 'status'), payload, qos: 1, retain: true },
-      },
-      { filters: filtersOf([task], settings.prefix), inbox: inboxOf([task], options), logger },
-    );
-    onClose(link.close);
-    links.set(name, link);
-  }
-  return links;
 }

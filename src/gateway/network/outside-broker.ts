@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import mqtt, { type IClientOptions, type MqttClient } from 'mqtt';
-import { BehaviorSubject, filter, firstValueFrom, timeout } from 'rxjs';
+import { BehaviorSubject, filter, firstValueFrom, from, timeout } from 'rxjs';
 import { PAYLOAD_BYTES_MAX } from '../../protocol/messages.ts';
 import { asBuffer, type Inbox, type Link, type Logger } from '../link.ts';
 import type { Login } from './login.ts';
@@ -8,6 +8,8 @@ import type { Login } from './login.ts';
 export interface ClientLink extends Link {
   /** Resolves when the broker has first granted the subscriptions. */
   readonly ready: Promise<unknown>;
+  /** Subscribes to these in place of the present filters. Without a connection, the next one does. */
+  follow(filters: string[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -68,12 +70,20 @@ export async function connectBroker(
 }
 
 /** Works through a client that someone else owns, and leaves it open and as it was. */
-export function adoptClient(client: MqttClient, { filters, inbox, logger }: Subscriber): ClientLink {
+export function adoptClient(client: MqttClient, { filters: first, inbox, logger }: Subscriber): ClientLink {
+  let filters = first;
+  /** A session keeps a subscription until it is told otherwise. */
+  let unwanted: string[] = [];
   const subscribed$ = new BehaviorSubject(false);
   const connected$ = subscribed$.pipe(filter(Boolean));
   const restore = acknowledgeAfterStoring(client, inbox);
 
+  function dropUnwanted(): void {
+    if (unwanted.length > 0) client.unsubscribe(unwanted.splice(0), () => {});
+  }
+
   function onConnect(): void {
+    dropUnwanted();
     (client.stream as Partial<Socket>).setNoDelay?.(true);
     client.subscribe(filters, { qos: 1 }, (error) => {
       if (error) logger.error({ cause: error.message, filters }, 'the broker refused a subscription');
@@ -92,6 +102,18 @@ export function adoptClient(client: MqttClient, { filters, inbox, logger }: Subs
     isConnected: () => subscribed$.value,
     get ready() {
       return firstValueFrom(connected$.pipe(timeout({ first: CONNECT_TIMEOUT_MS, with: unanswered })));
+    },
+    async follow(next) {
+      const added = next.filter((each) => !filters.includes(each));
+      unwanted = [...unwanted, ...filters].filter((each) => !next.includes(each));
+      filters = next;
+      if (!client.connected) return;
+      dropUnwanted();
+      if (added.length === 0) return;
+      const granted$ = from(client.subscribeAsync(added, { qos: 1 })).pipe(timeout(CONNECT_TIMEOUT_MS));
+      await firstValueFrom(granted$).catch(({ message }) => {
+        throw new Error(`the broker granted no subscription to ${added.join(', ')}: ${message}`);
+      });
     },
     send(topic, payload) {
       const hasRoom = client.connected && client.stream.writableLength < UNSENT_BYTES_MAX;

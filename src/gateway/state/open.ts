@@ -18,13 +18,17 @@ import { loadTask, savePlan, storedPlans } from './plans.ts';
 import { reconfigure } from './reconfigure.ts';
 import { warmStart } from './warm-start.ts';
 
-export interface State {
+export interface LoadedTasks {
+  tasks: Task[];
+  log: LocalLog;
+}
+
+export interface State extends LoadedTasks {
   folder: string;
   /** Names this gateway's sessions on an outside broker. */
   id: string;
   signer: Signer;
-  tasks: Task[];
-  log: LocalLog;
+  store: Store<Entry>;
 }
 
 const WARNING_INTERVAL_MS = 10_000;
@@ -44,12 +48,22 @@ export async function openState(
     );
   }
   const signer = await openSigner(folder, settings.signingKey, logger);
-  await reconfigure(store, folder, settings.tasks, logger);
+  const loaded = await loadTasks({ store, folder }, settings.tasks, { logger, clock });
+  return { folder, id: store.id, signer, store, ...loaded };
+}
+
+/** Brings the state into line with these plans, at a start or a reload. Nothing else may be using the log. */
+export async function loadTasks(
+  { store, folder }: Pick<State, 'store' | 'folder'>,
+  plans: Settings['tasks'],
+  { logger, clock }: { logger: Logger; clock?: SchedulerLike },
+): Promise<LoadedTasks> {
+  await reconfigure(store, folder, plans, logger);
 
   const tasks: Task[] = [];
-  for (const plan of settings.tasks) {
+  for (const plan of plans) {
     const task = loadTask(store, plan);
-    if (plan.start && (task.learned === 0 || task.trainer.isEmptied)) await warmStart(task, plan.start, logger);
+    if (plan.start && isUntaught(task)) await warmStart(task, plan.start, logger);
     tasks.push(task);
   }
   // Whatever is logged from here on is folded over this state and under these plans, however they change later.
@@ -59,13 +73,11 @@ export async function openState(
       savePlan(store, task.plan);
     }
   });
-  return {
-    folder,
-    id: store.id,
-    signer,
-    tasks,
-    log: new LocalLog(store, { clock, onOverflow: warnOfOverflow(logger) }),
-  };
+  return { tasks, log: new LocalLog(store, { clock, onOverflow: warnOfOverflow(logger) }) };
+}
+
+export function isUntaught(task: Task): boolean {
+  return task.learned === 0 || task.trainer.isEmptied;
 }
 
 /** The plans that a folder last ran under, before any gateway has it. A new folder has none. */
@@ -79,7 +91,7 @@ export async function readStoredPlans(folder: string): Promise<TaskPlan[]> {
   }
 }
 
-async function openStore(folder: string, lifetime: Lifetime): Promise<Store<Entry>> {
+export async function openStore(folder: string, lifetime: Lifetime): Promise<Store<Entry>> {
   lifetime.onEnd(await lockFolder(folder));
   await checkDatabase(folder);
   const store = new Store<Entry>(folder);
