@@ -38,7 +38,9 @@ test('the packed package installs elsewhere, and its types, its library and its 
     '--skipLibCheck',
   );
   expect(await succeed(process.execPath, 'program.js')).toBe('full\n');
-  expect(await succeed(join(cwd, 'node_modules/.bin/whittle'), 'demo', '--seconds', '12')).toMatch(/release/i);
+  expect(
+    await succeed(join(cwd, 'node_modules/.bin/whittle'), 'demo', '--seconds', '12', '--state', join(cwd, 'demo')),
+  ).toMatch(/release/i);
 });
 
 test('the entry points export what they promise, and no more', async () => {

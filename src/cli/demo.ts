@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { Fleet } from '../../simulator/fleet.ts';
 import { SOURCES, type SourceName } from '../../simulator/sources.ts';
 import { createGateway } from '../gateway/gateway.ts';
 import { featureNames } from '../library.ts';
+import { choosePorts, claimFolder, keepPorts } from './demo/folder.ts';
 import { showLines } from './demo/lines.ts';
 import { runScenario } from './demo/run.ts';
 import { haptScenario, type Scenario, simulatedScenario } from './demo/scenario.ts';
@@ -17,6 +19,7 @@ interface Options {
   hapt?: string;
   seed: number;
   lan?: boolean;
+  state: string;
 }
 
 const RELEASES = {
@@ -43,20 +46,35 @@ export const demoCommand: Command = new Command('demo')
     1,
   )
   .option('--lan', 'let phones on the local network pair, over HTTPS')
+  .option('--state <folder>', 'where the demo keeps paired phones, and what you teach it', 'whittle-demo')
   .action(demo);
 
-async function demo({ source, seconds, hapt, seed, lan }: Options): Promise<void> {
+async function demo({ source, seconds, hapt, seed, lan = false, state: folder }: Options): Promise<void> {
   if (hapt && process.stderr.isTTY) console.error('Reading HAPT…');
   const scenario = hapt ? await haptScenario(hapt, seed) : simulatedScenario(source, seed);
-  const state = await withStop(seconds, (stop) => runDemo(scenario, stop, lan));
+  // It also comes from a terminal that closes, and the demo must not outlive that.
+  let isHungUp = false;
+  process.once('SIGHUP', () => {
+    isHungUp = true;
+  });
+  const state = await withStop(seconds, (stop) => runDemo(scenario, stop, resolve(folder), lan));
+  if (isHungUp)
+    return console.error('The demo has saved and ended on SIGHUP. Only "whittle serve" has a file to reload.');
   if (!state.newest) throw new Error('the demo ended before a model was released. Give it 10 seconds or more');
 }
 
-async function runDemo(scenario: Scenario, stop: Promise<void>, opensLan = false): Promise<DemoState> {
+async function runDemo(scenario: Scenario, stop: Promise<void>, folder: string, opensLan: boolean): Promise<DemoState> {
   const { task, signal, subjects } = scenario.source;
   const tasks = { [task]: { signal, ...RELEASES }, gestures: { signal: PHONE_SIGNAL, ...RELEASES } };
-  const lan = opensLan && { port: 0 };
-  const gateway = await createGateway({ config: { mqtt: { port: 0 }, http: { port: 0 }, lan, tasks } });
+  await claimFolder(folder, task);
+  const { ports, taken } = await choosePorts(folder, opensLan);
+  const config = {
+    mqtt: { port: ports.mqtt },
+    http: { port: ports.http },
+    lan: opensLan && { port: ports.lan },
+    tasks,
+  };
+  const gateway = await createGateway({ config, state: folder });
   const broker = gateway.addresses.mqtt as string;
   const fleet = new Fleet({ url: broker, task, frameMs: 1000 });
   const state = new DemoState(
@@ -66,6 +84,7 @@ async function runDemo(scenario: Scenario, stop: Promise<void>, opensLan = false
       bankSize: featureNames({ ...signal, format: RELEASES.format }).length,
       broker,
       task,
+      folder,
       dashboard: gateway.dashboard as string,
     },
     fleet,
@@ -75,6 +94,9 @@ async function runDemo(scenario: Scenario, stop: Promise<void>, opensLan = false
   const closeView = process.stdout.isTTY && process.env.TERM !== 'dumb' ? showScreen(state) : showLines(state);
   const ending = new AbortController();
   try {
+    await keepPorts(folder, ports, gateway.addresses);
+    for (const port of taken)
+      state.note(`port ${port} is in use, so the demo has moved: pair phones that used it again`);
     await Promise.race([stop, gateway.closed, runScenario(scenario, fleet, state, ending.signal)]);
   } finally {
     ending.abort();

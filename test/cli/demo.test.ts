@@ -11,7 +11,7 @@ import { start } from '../simulator/running.ts';
 import { scratchFolder, whittle } from '../support/command.ts';
 
 test('the demo releases, measures, learns a late class, and cleans up after Ctrl-C', async () => {
-  const demo = start('demo');
+  const demo = start('demo', '--state', scratchFolder());
   await expect.poll(demo.stdout).toMatch(/new class: walking_downstairs\n.*release \d+: \d+ features, 6 classes/s);
   await expect
     .poll(demo.stdout)
@@ -25,7 +25,7 @@ test('the demo releases, measures, learns a late class, and cleans up after Ctrl
 });
 
 test('a demo that ends before any release fails', async () => {
-  expect(await whittle('demo', '--seconds', '0.01')).toMatchObject({
+  expect(await whittle('demo', '--seconds', '0.01', '--state', scratchFolder())).toMatchObject({
     code: 1,
     stderr: 'whittle: the demo ended before a model was released. Give it 10 seconds or more\n',
   });
@@ -49,6 +49,7 @@ function stateWithRelease(): DemoState {
       bankSize: 236,
       broker: 'mqtt://127.0.0.1:1883',
       task: 't',
+      folder: 'whittle-demo',
       dashboard: `http://127.0.0.1:40000/#token=${'x'.repeat(32)}`,
     },
     fleet,

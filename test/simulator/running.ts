@@ -8,8 +8,8 @@ export interface Running {
   temporary: string;
   stdout(): string;
   stderr(): string;
-  /** Presses Ctrl-C, and gives the exit code. */
-  interrupt(): Promise<number | null>;
+  /** Presses Ctrl-C, or sends another signal, and gives the exit code. */
+  interrupt(signal?: NodeJS.Signals): Promise<number | null>;
 }
 
 /** Starts the built command, for a test that watches it run. */
@@ -23,8 +23,8 @@ export function start(...args: string[]): Running {
     stream.setEncoding('utf8').on('data', (chunk: string) => chunks.push(chunk));
     return () => chunks.join('');
   });
-  async function interrupt(): Promise<number | null> {
-    child.kill('SIGINT');
+  async function interrupt(signal: NodeJS.Signals = 'SIGINT'): Promise<number | null> {
+    child.kill(signal);
     return (await closed)[0];
   }
   return { temporary, stdout, stderr, interrupt };

@@ -4,9 +4,10 @@ import { type DemoState, type ScoredRelease, shareOf } from './state.ts';
 /** The view for a pipe or a log: one line for each thing that happens. Gives the function that ends it. */
 export function showLines(state: DemoState): () => void {
   const say = (text: string): void => console.log(`${state.seconds.toFixed(1).padStart(5)} s  ${text}`);
-  const { title, broker, task, dashboard } = state.info;
+  const { title, broker, task, dashboard, folder } = state.info;
   console.log(`Whittle demo on ${title}. Task ${task}, broker ${broker}`);
   console.log(`Dashboard: ${dashboard}`);
+  console.log(`Pairings and what you teach are kept in ${folder}. Delete that folder to start afresh.`);
   state.on('note', say);
   state.on('release', ({ model, reason }) => {
     const { release, features, classes, bytes } = model;

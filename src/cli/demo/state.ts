@@ -13,6 +13,8 @@ export interface DemoInfo {
   /** The link that signs in. */
   dashboard: string;
   task: string;
+  /** The state folder. */
+  folder: string;
 }
 
 export interface Score {

@@ -1,4 +1,5 @@
 // The demo's screen, as a function of the state and the terminal's size.
+import { relative } from 'node:path';
 import colours from 'picocolors';
 import { figure, percent } from '../../charts/numbers.ts';
 import { bar, cell, clip, sideBySide, widest } from '../text.ts';
@@ -35,7 +36,13 @@ function header({ info, seconds, status }: DemoState, columns: number): string[]
     `${bold('Whittle')} ${cell(`learning live from ${info.title}`, columns - 9 - clock.length)} ${dim(clock)}`,
     dim(clip(`${info.broker} · ${traffic}`, columns)),
     ...linkLines(info.dashboard, columns),
+    dim(clip(`What you teach is kept in ${shortPath(info.folder)}. Delete that to start afresh.`, columns)),
   ];
+}
+
+function shortPath(path: string): string {
+  const near = relative('', path);
+  return near && near.length < path.length ? near : path;
 }
 
 /** A link is of no use when it is cut, so it loses its heading first, and then goes on in the next line. */
