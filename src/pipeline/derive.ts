@@ -1,4 +1,5 @@
 // Cuts a task's examples from its recordings again, after its inputs or its learner have changed.
+
 import { sum } from 'd3-array';
 import { computeBank } from '../kernel/bank.ts';
 import type { Example } from '../learn/learner.ts';
@@ -11,7 +12,7 @@ import { cutRecorded, framesFor } from './ingest/recordings/cut.ts';
 import { recordedIn, recordedTest } from './ingest/recordings/relabel.ts';
 import { isPartial } from './plan.ts';
 import type { Task } from './task.ts';
-import { editExamples, train } from './training/train.ts';
+import { editExamples, keepPersonal } from './training/train.ts';
 
 /** Takes out of a task, still under its old plan, all that its recordings will give again. */
 export function dropDerived({ ingest, trainer }: Task): void {
@@ -63,7 +64,8 @@ export function* deriveExamples({ plan, ingest, trainer }: Task): Generator<void
       if (label === null) keepUnlabelled(ingest, window, chunk.atMs);
       else {
         const labelled = labelledOf(ingest, { ...window, label });
-        train(trainer, { ...labelled, isRecut: true, sender: devices.get(device)?.shadow, repeatsLabel: false });
+        trainer.learn(labelled.example, { ...labelled, isRecut: true });
+        keepPersonal(trainer, { ...labelled, sender: devices.get(device)?.shadow });
         count++;
       }
     }

@@ -9,18 +9,11 @@ import type { Entry, LogEvent } from './entries.ts';
 import { admit, type Received, type Refused, type Reported } from './ingest/admit.ts';
 import { applyEdit } from './ingest/edits.ts';
 import type { Ingest } from './ingest/ingest.ts';
-import {
-  type Attributed,
-  attribute,
-  joinLabel,
-  keepUnlabelled,
-  type Labelled,
-  type LabelledSpan,
-  noteLabel,
-} from './ingest/join.ts';
+import { type Attributed, attribute, joinLabel, keepUnlabelled, type Labelled } from './ingest/join.ts';
 import { giveUpOnStragglers, observe, putInOrder, type Sampled } from './ingest/observe.ts';
 import { type Predicted, predict, relayPrediction } from './ingest/predict.ts';
 import { admitForeign, admitOverdue } from './ingest/sources/admit.ts';
+import { type LabelledSpan, noteLabel } from './ingest/spans.ts';
 import { countRepeat, noteAssessment } from './release/history.ts';
 import type { ReleaseManager } from './release/manager.ts';
 import { dropOrphanedReleases, notePersonalDecision, type Personalised } from './release/personal.ts';
@@ -115,6 +108,7 @@ function foldIngest(
 }
 
 function scoreExample(manager: ReleaseManager, attributed: Attributed): void {
+  if (attributed.isRecut) return;
   countRepeat(manager, attributed);
   scoreCanary(manager, attributed);
 }

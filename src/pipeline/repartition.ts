@@ -5,7 +5,8 @@ import type { Report } from '../protocol/parse.ts';
 import { MessageError } from '../protocol/refusal.ts';
 import { noteReport, type Reported, registerLabel } from './ingest/admit.ts';
 import type { Ingest } from './ingest/ingest.ts';
-import { type Labelled, type LabelledSpan, type NewExample, takeCovered } from './ingest/join.ts';
+import type { Labelled, NewExample } from './ingest/join.ts';
+import { type LabelledSpan, takeCovered } from './ingest/spans.ts';
 import { isPartial } from './plan.ts';
 
 /** As the learner's log stores it. */

@@ -8,6 +8,7 @@ const PROMISES = [
   'lost',
   'learnedTwice',
   'learnersThatDiffer',
+  'recordingsThatDiffer',
   'damagedModels',
   'olderModels',
   'repeatedNumbers',

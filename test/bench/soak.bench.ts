@@ -39,7 +39,9 @@ function* messagesOf(step, windowsPerFrame) {
 export default async function () {
   const { values } = parseArgs({ options: { windows: { type: 'string' } }, strict: false });
   const windows = Number(values.windows ?? 10_000_000);
-  const rig = await startRig({ tasks: { t: { signal: SIGNAL, unlabelled: { megabytes: 4 } } } });
+  const rig = await startRig({
+    tasks: { t: { signal: SIGNAL, unlabelled: { megabytes: 4 }, recordings: { megabytes: 1 } } },
+  });
   const startMs = performance.now();
   const rows = [];
   for (let step = 0; step < STEPS; step++) {
@@ -58,6 +60,9 @@ export default async function () {
   );
   checkTarget('windows', rows.at(-1).predictions, { atLeast: windows });
   checkTarget('messages shed, refused or missing', status.shed + status.rejected + status.gaps, { atMost: 0 });
+  checkTarget('MB of labelled recordings', status.recordings.labelledBytes / 2 ** 20, { atMost: 1 });
+  checkTarget('MB of them that gave way', status.recordings.droppedBytes / 2 ** 20, { atLeast: 1 });
+  checkTarget('MB of unlabelled recordings', status.recordings.unlabelledBytes / 2 ** 20, { atMost: 4 });
   for (const size of ['live', 'resident', 'disk']) {
     const highest = (some) => Math.max(...some.map((row) => row[size]));
     const growth = highest(rows.slice(STEPS / 2)) / highest(rows.slice(0, STEPS / 2));

@@ -46,7 +46,7 @@ test('two workers learn, predict and obey as one gateway, and a late label finds
   await whittle('classes', 'rename', 'wave', 'hello', '--state', workers[0].state);
 
   expect(await Promise.all(workers.map(({ stop }) => stop('SIGTERM')))).toEqual([0, 0]);
-  await addWorker();
+  const heir = await addWorker();
   await peer.send('labels/e', { label: 'tap', from: 0, to: 10_000 });
   await peer.settled({ online: true, classes: { hello: 6, shake: 6, tap: 6 } });
   await expect
@@ -61,6 +61,14 @@ test('two workers learn, predict and obey as one gateway, and a late label finds
 
   await peer.send('labels/e', { label: 'knock', from: 0, to: 10_000 });
   await expect.poll(() => peer.status().classes).toEqual({ hello: 6, shake: 6, knock: 6 });
+
+  const out = scratchFolder();
+  const listed = JSON.parse((await whittle('recordings', 'list', '--json', '--state', heir.state)).stdout);
+  expect(listed.map(({ device, label }) => `${device} ${label}`).sort()).toEqual(['a:b shake', 'd hello', 'e knock']);
+  await whittle('recordings', 'export', '--out', out, '--state', heir.state);
+  expect((await whittle('train', out, '--label', 'label', '--rate', '50', '--out', `${out}/m`)).stdout).toContain(
+    '18 windows',
+  );
 });
 
 test('killing the learner, a worker and a server in mid-stream loses nothing that was stored, and numbers only rise', {

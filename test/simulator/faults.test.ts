@@ -20,6 +20,7 @@ test.for(['the embedded broker', 'Mosquitto'])('a short run of faults on %s lose
     lost: 0,
     learnedTwice: 0,
     learnersThatDiffer: 0,
+    recordingsThatDiffer: 0,
     damagedModels: 0,
     olderModels: 0,
     repeatedNumbers: 0,

@@ -15,7 +15,7 @@ export const NOW_MS = 1.7e12;
 export function fold(config) {
   const store = new Store(scratchFolder());
   onTestFinished(() => store.close());
-  const [plan] = resolveConfig({ tasks: { t: config } }).tasks;
+  const [plan] = resolveConfig({ tasks: { t: { copies: false, ...config } } }).tasks;
   const outputs = [];
   const windows = [];
   let [position, atMs, log$, task] = [0, NOW_MS];

@@ -109,7 +109,7 @@ function report(
   if (keepsLayout) logger.info(facts, 'the hop has changed: everything is kept, and a new release follows');
   else if (dropped.length === 0) logger.info(facts, 'the inputs have changed: every example is kept');
   else if (hasRecordings)
-    logger.info(lost, 'the inputs have changed: the recordings are cut again, and other examples keep what applies');
+    logger.warn(lost, 'the inputs have changed: the recordings are cut again, and other examples keep what applies');
   else if (keepsExamples) logger.warn(lost, 'the inputs have changed: the examples are kept, without some features');
   else logger.warn(lost, 'the inputs have changed so that no example applies: they are now only in the backup');
 }

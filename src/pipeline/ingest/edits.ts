@@ -3,7 +3,7 @@ import type { CommandMessage } from '../../protocol/commands.ts';
 import { isName } from '../../protocol/topics.ts';
 import { breakRun } from '../../signal/windows.ts';
 import type { Ingest } from './ingest.ts';
-import { type Labelled, recut, takeCovered } from './join.ts';
+import type { Labelled } from './join.ts';
 import { replaceLabels, SLACK_MS, setLabel } from './labels.ts';
 import {
   eraseRecordings,
@@ -13,6 +13,7 @@ import {
   recordedIn,
   renameInRecordings,
 } from './recordings/relabel.ts';
+import { recut, takeCovered } from './spans.ts';
 
 const EDITS = ['rename', 'merge', 'delete', 'forget', 'erase'] as const;
 

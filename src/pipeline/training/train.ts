@@ -4,9 +4,10 @@ import type { Example } from '../../learn/learner.ts';
 import type { Revision } from '../../learn/revision.ts';
 import type { LabelOutcome } from '../../protocol/recordings.ts';
 import type { Unlabelled } from '../../store/blocks.ts';
-import type { Attributed, LabelledSpan } from '../ingest/join.ts';
+import type { Attributed } from '../ingest/join.ts';
 import { labelCovering } from '../ingest/labels.ts';
-import { overlaps, type Recorded, recordedTest } from '../ingest/recordings/relabel.ts';
+import { overlaps, type Recorded } from '../ingest/recordings/relabel.ts';
+import type { LabelledSpan } from '../ingest/spans.ts';
 import { isPartial, profileOf } from '../plan.ts';
 import type { Trainer } from './trainer.ts';
 /** An example that has lost its label, and waits for another. */
@@ -22,12 +23,21 @@ export function train(trainer: Trainer, labelled: Attributed): void {
   const { example, sender } = labelled;
   const { plan, time } = trainer;
   const profile = profileOf(plan, sender);
-  if (profile?.personal && sender?.personal) trainer.personalExamples.add(example.device, example, time);
+  // A correction has relabelled the personal examples where they are.
+  if (!labelled.isRecut) keepPersonal(trainer, labelled);
   if (!isPartial(plan, example)) trainer.learn(example, labelled);
   else if (profile) {
     trainer.partialExamples.add(profile.name, example, time);
     trainer.noteOutsideChange();
   }
+}
+
+/** Keeps the example for its device, if both the device and its profile have opted in. */
+export function keepPersonal(
+  { plan, time, personalExamples }: Trainer,
+  { example, sender }: Pick<Attributed, 'example' | 'sender'>,
+): void {
+  if (sender?.personal && profileOf(plan, sender)?.personal) personalExamples.add(example.device, example, time);
 }
 
 /** Examples that a span contradicts take its label. Gives those that no one label covers any more, and then the outcome. */
@@ -37,11 +47,7 @@ export function correct(trainer: Trainer, span: LabelledSpan): (Withdrawn | Corr
   const isContradicted = (example: Example): boolean =>
     example.clock === clock && example.device === device && example.label !== label && overlaps(example, span);
   const relabel = ({ firstMs, lastMs }: Example): string | null => labelCovering(book, firstMs, lastMs) ?? null;
-  const isRecorded = recordedTest(recorded);
-  // The recordings give their windows again.
-  const revise = (example: Example): string | null =>
-    !isPartial(trainer.plan, example) && isRecorded(example) ? null : relabel(example);
-  reviseBuffers(trainer, (example) => (isContradicted(example) ? revise(example) : example.label), device);
+  reviseBuffers(trainer, (example) => (isContradicted(example) ? relabel(example) : example.label), device);
   const before = new Map(trainer.classCounts);
   const withdrawn = trainer
     .correct(isContradicted, relabel, recorded)

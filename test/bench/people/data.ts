@@ -93,3 +93,15 @@ export function meanRecall(tested, answer) {
     tested.map(answer),
   ).meanRecall;
 }
+
+/** One wearer's first ten seconds of each activity, and the later half of its spans. */
+export function tenSecondsOf(segments) {
+  const values = 10 * BODY_SIGNAL.rate * BODY_SIGNAL.channels.length;
+  const activities = [...new Set(segments.map(({ label }) => label))].map((name) =>
+    segments.filter(({ label }) => label === name),
+  );
+  return {
+    taught: activities.map(([first]) => ({ ...first, samples: first.samples.subarray(0, values) })),
+    tested: activities.flatMap((spans) => spans.slice(Math.floor(spans.length / 2))),
+  };
+}

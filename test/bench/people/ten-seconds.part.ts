@@ -3,19 +3,14 @@ import { join } from 'node:path';
 import { BODY_SIGNAL } from '../../../simulator/recording.ts';
 import { checkTarget, mean, printTable } from '../report.ts';
 import { motionFlags, recallOf, trainKilobyte } from './command.ts';
-import { haptPeople, inScratchFolder, SEEDS, specAt, windowsIn, writeSegments } from './data.ts';
+import { haptPeople, inScratchFolder, SEEDS, specAt, tenSecondsOf, windowsIn, writeSegments } from './data.ts';
 
 const { rate, channels } = BODY_SIGNAL;
-const TAUGHT_VALUES = 10 * rate * channels.length;
 const TARGETS = { 1: 0.82, 2: 0.88 };
 
 async function recallsOf(scratch, segments) {
-  const activities = [...new Set(segments.map(({ label }) => label))].map((name) =>
-    segments.filter(({ label }) => label === name),
-  );
-  const firsts = activities.map(([first]) => ({ ...first, samples: first.samples.subarray(0, TAUGHT_VALUES) }));
+  const { taught: firsts, tested: later } = tenSecondsOf(segments);
   const taught = writeSegments(join(scratch, 'taught.csv'), firsts);
-  const later = activities.flatMap((spans) => spans.slice(Math.floor(spans.length / 2)));
   const windows = await windowsIn([writeSegments(join(scratch, 'tested.csv'), later)], specAt(rate));
   const recalls = {};
   for (const format of Object.keys(TARGETS)) {

@@ -8,6 +8,7 @@ import { Subject } from 'rxjs';
 import { resolveConfig } from '../../../src/gateway/config/config.ts';
 import { loadTask } from '../../../src/gateway/state/plans.ts';
 import { signatureOf, signedPart } from '../../../src/model/format.ts';
+import { RECORDING_VIEWS } from '../../../src/pipeline/ingest/recordings/views.ts';
 import { foldTask } from '../../../src/pipeline/pipeline.ts';
 import { Store } from '../../../src/store/store.ts';
 import { type Crowd, nameOf, TASKS } from './crowd.ts';
@@ -16,11 +17,19 @@ import { type Crowd, nameOf, TASKS } from './crowd.ts';
 const usesOf = ({ plan, trainer, ingest }) => (plan.name === 'vectors' ? trainer.learned : ingest.counters.accepted);
 const memoryOf = ({ trainer: { learner, holdOut, drift, learned } }) => [learner.snapshot(), holdOut, drift, learned];
 
+/** Every kept sample with its time and label. */
+function samplesOf({ ingest }) {
+  return RECORDING_VIEWS.list(ingest, { unlabelled: true }).map((recording) => [
+    recording,
+    RECORDING_VIEWS.samples(ingest, recording),
+  ]);
+}
+
 export async function auditMessages(folder: string, { acknowledged }: Crowd) {
   const [survivor, unbroken] = ['state', 'unbroken'].map((name) => new Store(join(folder, name)));
   const tape = readTape(join(folder, 'tape'));
   const uses = new Map<string, number>();
-  let [missing, surplus, differing] = [0, 0, 0];
+  let [missing, surplus, differing, recordingsThatDiffer, recordings] = [0, 0, 0, 0, 0];
   for (const plan of resolveConfig({ tasks: TASKS }).tasks) {
     const [killed, replayed] = [survivor, unbroken].map((store) => loadTask(store, plan));
     const log$ = new Subject();
@@ -35,6 +44,10 @@ export async function auditMessages(folder: string, { acknowledged }: Crowd) {
     missing += Math.max(0, usesOf(replayed) - usesOf(killed));
     surplus += Math.max(0, usesOf(killed) - usesOf(replayed));
     if (!isDeepStrictEqual(memoryOf(killed), memoryOf(replayed))) differing++;
+    const kept = samplesOf(killed);
+    const windows = kept.reduce((sum, [recording]) => sum + recording.windows, 0);
+    if (!isDeepStrictEqual(kept, samplesOf(replayed)) || windows < killed.learned) recordingsThatDiffer++;
+    recordings += kept.length;
   }
   await Promise.all([survivor.close(), unbroken.close()]);
   const lost = [...acknowledged].filter((name) => !uses.has(name));
@@ -43,6 +56,8 @@ export async function auditMessages(folder: string, { acknowledged }: Crowd) {
     lost: lost.length + missing,
     learnedTwice: twice.length + surplus,
     learnersThatDiffer: differing,
+    recordings,
+    recordingsThatDiffer,
     culprits: [
       ...lost.slice(0, 5).map((name) => `lost: ${name}`),
       ...twice.slice(0, 5).map((name) => `twice: ${name}`),
