@@ -5,6 +5,7 @@ import type { ErrorMessage, QuietShares } from '../../src/protocol/messages.ts';
 import { type Payloads, topicOf } from '../../src/protocol/topics.ts';
 import { FORMATS } from '../../src/signal/kinds.ts';
 import { checkLabel, checkTime, readRow } from './arguments.ts';
+import type { Host, HostedDevice } from './host.ts';
 import { createInput, type Disposition, type Input } from './inputs.ts';
 import { type Link, openLink } from './link.ts';
 import { Outbox, type OutgoingMessage } from './outbox.ts';
@@ -24,7 +25,12 @@ export function connectDevice(options: DeviceOptions): Device {
   return new ConnectedDevice(options);
 }
 
-class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
+export function connectHostedDevice(options: DeviceOptions, host: Host): HostedDevice {
+  return new ConnectedDevice(options, host);
+}
+
+class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice {
+  readonly #host: Host | undefined;
   readonly #settings: Settings;
   readonly #input: Input;
   readonly #outbox: Outbox;
@@ -42,8 +48,9 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
   #streaming: boolean;
   #closing: Promise<void> | undefined;
 
-  constructor(options: DeviceOptions) {
+  constructor(options: DeviceOptions, host?: Host) {
     super();
+    this.#host = host;
     this.#settings = settle(options);
     this.#streaming = options.streaming ?? true;
     // Each message carries its own label, so that losing one cannot mislabel the rest.
@@ -58,8 +65,10 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
       modelArrived: (payload) => this.#consider(payload),
       modeArrived: (payload) => this.#setMode(payload),
       errorArrived: (payload) => this.#relayError(payload),
+      statusArrived: host && ((payload) => host.statusArrived(payload)),
     });
     this.#outbox = new Outbox(this.#link.publish, this.#settings.outboxBytesMax);
+    for (const outgoing of host?.unsent ?? []) this.#outbox.add(outgoing);
   }
 
   get model(): Model | undefined {
@@ -120,6 +129,15 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
     return this.#closing;
   }
 
+  withdraw(messages: readonly OutgoingMessage[]): void {
+    this.#outbox.withdraw(new Set(messages));
+  }
+
+  halt(): void {
+    this.#closing ??= this.#link.close(false);
+    this.#outbox.abandon();
+  }
+
   #checkOpen(): void {
     if (this.#closing) throw new Error('the device is closed');
   }
@@ -158,7 +176,8 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements Device {
   }
 
   #send<R extends 'samples' | 'labels'>(route: R, message: Payloads[R]): void {
-    this.#outbox.add(this.#outgoing(route, { seq: this.#seq++, boot: this.#boot, ...message }));
+    const outgoing = this.#outgoing(route, { seq: this.#seq++, boot: this.#boot, ...message });
+    this.#outbox.add(this.#host?.keep(outgoing, message) ?? outgoing);
   }
 
   /** Reports skip the outbox: they describe the present, and are made afresh on every connect. */

@@ -12,6 +12,8 @@ export interface LinkListener {
   modelArrived(payload: Uint8Array): void;
   modeArrived(payload: Uint8Array): void;
   errorArrived(payload: Uint8Array): void;
+  /** Without it, the link does not ask for the task's status. */
+  statusArrived?(payload: Uint8Array): void;
 }
 
 /** A device's MQTT connection. */
@@ -35,7 +37,8 @@ export function openLink(transport: Transport, identity: Identity, listener: Lin
   const errorTopic = topicOf(identity, 'errors', identity.device);
   const modeTopic = topicOf(identity, 'down/mode', identity.device);
   const personalTopic = topicOf(identity, 'down/model', identity.device);
-  const ownTopics = [errorTopic, modeTopic, personalTopic];
+  const statusTopic = topicOf(identity, 'status');
+  const ownTopics = [errorTopic, modeTopic, personalTopic, ...(listener.statusArrived ? [statusTopic] : [])];
   let online = false;
   let closed = false;
 
@@ -61,6 +64,7 @@ export function openLink(transport: Transport, identity: Identity, listener: Lin
     if (topic === modelTopic || topic === personalTopic) listener.modelArrived(payload);
     else if (topic === modeTopic) listener.modeArrived(payload);
     else if (topic === errorTopic) listener.errorArrived(payload);
+    else if (topic === statusTopic) listener.statusArrived?.(payload);
   }
 
   client.on('connect', onConnect).on('close', onClose).on('error', listener.failed).on('message', onMessage);

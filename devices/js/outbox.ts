@@ -1,12 +1,18 @@
 export interface OutgoingMessage {
   topic: string;
   payload: Uint8Array;
+  /**
+   * On a message that is also kept elsewhere, within a limit of its own, and so is never dropped for room. It is called
+   * after the acknowledgement, and the message counts as on its way until it resolves. That bounds what a restart repeats.
+   */
+  forget?(): Promise<void>;
 }
 
 /** Publishes a message, and calls `done` once the broker has acknowledged it or turned it down. */
 export type Publish = (outgoing: OutgoingMessage, done: (delivered: boolean) => void) => void;
 
-interface Entry extends OutgoingMessage {
+interface Entry {
+  outgoing: OutgoingMessage;
   serial: number;
 }
 
@@ -54,8 +60,17 @@ export class Outbox {
   }
 
   add(outgoing: OutgoingMessage): void {
-    this.#queued.push({ ...outgoing, serial: this.#added++ });
+    this.#queued.push({ outgoing, serial: this.#added++ });
     this.#bytes += outgoing.payload.length;
+    this.#advance();
+  }
+
+  /** Drops those of the messages that are not on their way. */
+  withdraw(messages: ReadonlySet<OutgoingMessage>): void {
+    for (const entry of this.#queued.splice(0)) {
+      if (messages.has(entry.outgoing)) this.#retire(entry, false);
+      else this.#queued.push(entry);
+    }
     this.#advance();
   }
 
@@ -84,7 +99,7 @@ export class Outbox {
     while (this.#online && this.#inFlight.size < IN_FLIGHT_MAX && this.#queued.length > 0) {
       this.#dispatch(this.#queued.shift() as Entry);
     }
-    while (this.#bytes > this.#bytesMax && this.#queued.length > 0) this.#retire(this.#queued.shift() as Entry, false);
+    this.#makeRoom();
     for (const waiter of this.#waiters) {
       if (!waiter.isOver()) continue;
       this.#waiters.delete(waiter);
@@ -92,17 +107,27 @@ export class Outbox {
     }
   }
 
+  #makeRoom(): void {
+    while (this.#bytes > this.#bytesMax) {
+      const oldest = this.#queued.findIndex(({ outgoing }) => !outgoing.forget);
+      if (oldest < 0) return;
+      this.#retire(this.#queued.splice(oldest, 1)[0], false);
+    }
+  }
+
   #dispatch(entry: Entry): void {
+    const { outgoing } = entry;
     this.#inFlight.add(entry);
-    this.#publish(entry, (delivered) => {
+    this.#publish(outgoing, async (delivered) => {
+      if (delivered && outgoing.forget) await outgoing.forget();
       if (!this.#inFlight.delete(entry)) return;
       this.#retire(entry, delivered);
       this.#advance();
     });
   }
 
-  #retire({ payload }: Entry, delivered: boolean): void {
-    this.#bytes -= payload.length;
+  #retire({ outgoing }: Entry, delivered: boolean): void {
+    this.#bytes -= outgoing.payload.length;
     if (delivered) this.#delivered++;
     else this.#dropped++;
   }

@@ -62,10 +62,14 @@ function isApple(): boolean {
 
 /** The system takes the lock away whenever the page is hidden. Returns a function that stops it. */
 export function keepScreenAwake(): () => void {
+  let lock: Promise<WakeLockSentinel | undefined> | undefined;
   const request = (): void => {
-    if (!document.hidden) navigator.wakeLock?.request('screen').catch(() => {});
+    if (!document.hidden) lock = navigator.wakeLock?.request('screen').catch(() => undefined);
   };
   request();
   document.addEventListener('visibilitychange', request);
-  return () => document.removeEventListener('visibilitychange', request);
+  return () => {
+    document.removeEventListener('visibilitychange', request);
+    void lock?.then((held) => held?.release());
+  };
 }

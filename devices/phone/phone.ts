@@ -1,9 +1,12 @@
 // The phone as a device: what the page shows, and what its buttons do.
 import { phoneChannelsOf } from '../../src/protocol/pairing.ts';
-import { connectDevice, type Device } from '../js/index.ts';
+import { checkLabel } from '../js/arguments.ts';
+import type { HostedDevice } from '../js/host.ts';
+import { Buttons } from './buttons.ts';
+import { connect, readTotals, teachingOf } from './connection.ts';
 import { keepScreenAwake, sampleMotion } from './motion.ts';
-import { fromBase64, type StoredState, saveState, toBase64 } from './storage.ts';
-import { socketMaker } from './tunnel.ts';
+import { type Recording, type StoredState, saveState, toBase64 } from './storage.ts';
+import type { Teaching, Unsent } from './unsent.ts';
 
 export interface PhoneState {
   link: 'connecting' | 'online' | 'offline' | 'refused';
@@ -11,80 +14,145 @@ export interface PhoneState {
   trace: number[][];
   /** Made on the phone, by that release. */
   prediction?: { label: string; confidence: number; release: number };
+  /** Whether the gateway has ever told this phone its classes. */
+  knowsClasses: boolean;
   holding: string | null;
+  /** As much of the present hold as has been framed. */
+  held?: Recording;
   problem?: string;
 }
 
 const TRACE_SECONDS = 4;
 /** MQTT's answers to a wrong or revoked secret. */
 const NOT_WELCOME = [4, 5];
-/** A phone that leaves the Wi-Fi says nothing, and both sides should soon know. */
-const KEEPALIVE_SECONDS = 10;
 
 export class Phone {
-  readonly state: PhoneState = { link: 'connecting', trace: [], holding: null };
-  readonly device: Device;
+  readonly state: PhoneState = { link: 'connecting', trace: [], knowsClasses: false, holding: null };
+  readonly device: HostedDevice;
+  readonly buttons: Buttons;
+  readonly unsent: Unsent;
   readonly #stored: StoredState;
-  readonly #taught: Map<string, number>;
+  readonly #stops: (() => void)[];
+  #isStopped = false;
 
-  constructor(stored: StoredState) {
+  constructor(stored: StoredState, unsent: Unsent) {
     const { signal } = stored.membership;
     this.#stored = stored;
-    this.#taught = new Map(stored.taught);
-    this.device = connect(stored);
+    this.unsent = unsent;
+    this.buttons = new Buttons(stored.buttons, (label) => label === this.state.holding || unsent.secondsOf(label) > 0);
+    this.state.knowsClasses = this.buttons.classes.length > 0;
+    this.device = connect(stored, {
+      unsent: unsent.messages,
+      keep: (outgoing, message) => {
+        const teaching = teachingOf(message, signal.rate);
+        if (!teaching || this.#isStopped) return outgoing;
+        this.#extendRecording(teaching);
+        return unsent.keep(outgoing, teaching);
+      },
+      statusArrived: (payload) => this.#follow(readTotals(payload)),
+    });
     this.#listen();
-    keepScreenAwake();
-    sampleMotion(phoneChannelsOf(signal), signal.rate, (timeMs, row) => {
-      const { trace, holding } = this.state;
+    const stopSampling = sampleMotion(phoneChannelsOf(signal), signal.rate, (timeMs, row) => {
+      const { trace } = this.state;
+      if (!this.canTeach) this.hold(null);
       this.device.push(row, timeMs);
       if (trace.push([...row.subarray(0, 3)]) > TRACE_SECONDS * signal.rate) trace.shift();
-      if (holding !== null) this.#taught.set(holding, this.secondsOf(holding) + 1 / signal.rate);
     });
+    this.#stops = [stopSampling, keepScreenAwake()];
   }
 
-  /** Those named here, and those that the model knows. */
-  get classes(): string[] {
-    return [...new Set([...this.#taught.keys(), ...(this.device.model?.classes ?? [])])];
+  /** Not while the teaching would have nowhere to go. */
+  get canTeach(): boolean {
+    return this.state.link !== 'refused' && !this.unsent.isFull;
   }
 
-  secondsOf(label: string): number {
-    return this.#taught.get(label) ?? 0;
+  /** The last one that was long enough to teach something, until it is undone. */
+  get recording(): Recording | undefined {
+    return this.#stored.recording;
   }
 
   addClass(label: string): void {
-    this.#taught.set(label, this.secondsOf(label));
-    this.#save();
+    this.#act(() => {
+      checkLabel(label, undefined);
+      this.buttons.add(label);
+    });
+  }
+
+  removeClass(label: string): void {
+    this.#act(() => this.buttons.remove(label));
   }
 
   /** Labels what is measured from now on, until null. */
   hold(label: string | null): void {
-    if (label === this.state.holding) return;
-    try {
+    const { state } = this;
+    if (this.#isStopped || label === state.holding || (label !== null && !this.canTeach)) return;
+    this.#act(() => {
       this.device.label(label);
-    } catch (error) {
-      this.state.problem = (error as Error).message;
-      return;
-    }
-    // A class that came with the model has to keep its place among the buttons while it is held.
-    if (label !== null) for (const known of this.classes) this.#taught.set(known, this.secondsOf(known));
-    Object.assign(this.state, { holding: label, problem: undefined });
+      if (state.held && state.held !== this.recording) {
+        state.problem = `That was too short to learn from. Hold for at least ${Math.ceil(this.#windowMs / 1000)} s.`;
+      }
+      Object.assign(state, { holding: label, held: undefined });
+    });
+  }
+
+  undo(): void {
+    const { recording } = this;
+    if (!recording || this.state.holding !== null) return;
+    this.#act(() => {
+      // Whatever has left, or may have, is withdrawn by the label.
+      this.device.label(null, recording);
+      this.device.withdraw(this.unsent.withdraw(recording));
+      this.buttons.noteUndone(recording.label);
+      this.#stored.recording = undefined;
+    });
+  }
+
+  /** Leaves the connection and the storage to another tab. */
+  stop(): void {
+    this.#isStopped = true;
+    for (const stop of this.#stops) stop();
+    this.device.halt();
+  }
+
+  get #windowMs(): number {
+    const { window, rate } = this.#stored.membership.signal;
+    return (1000 * window) / rate;
+  }
+
+  /** Frame by frame, since the page may close in the middle of a hold. */
+  #extendRecording({ label, from, to }: Teaching): void {
+    if (label === null) return;
+    const held = { label, from: this.state.held?.from ?? from, to };
+    this.state.held = held;
+    if (held.to - held.from < this.#windowMs) return;
+    this.#stored.recording = held;
+    this.buttons.noteTaught(label);
     this.#save();
+  }
+
+  #follow(totals: Map<string, number> | undefined): void {
+    if (!totals) return;
+    const before = JSON.stringify(this.buttons.all);
+    const [revived] = this.buttons.follow(totals);
+    if (revived !== undefined) {
+      this.state.problem = `“${revived}” was renamed or deleted, and teaching that had not been sent brings it back. Merge or delete it on the dashboard.`;
+    }
+    this.state.knowsClasses = true;
+    if (JSON.stringify(this.buttons.all) !== before) this.#save();
   }
 
   #listen(): void {
     const { device, state } = this;
-    let known = device.model?.classes ?? [];
     device.on('prediction', ({ label, confidence }) => {
       state.prediction = { label, confidence, release: device.model?.release.number ?? 0 };
     });
-    device.on('release', ({ bytes, classes }) => {
-      // An operator has renamed or deleted whichever class the model has lost.
-      for (const label of known) if (!classes.includes(label) && label !== state.holding) this.#taught.delete(label);
-      known = classes;
+    device.on('release', ({ bytes }) => {
+      state.prediction = undefined;
       this.#stored.model = toBase64(bytes);
       this.#save();
     });
     device.on('connection', ({ online, error }) => {
+      if (online && state.link !== 'online') this.buttons.noteConnected();
       const isRefused = NOT_WELCOME.includes((error as { code?: number } | undefined)?.code ?? 0);
       state.link = online ? 'online' : isRefused || state.link === 'refused' ? 'refused' : 'offline';
     });
@@ -96,25 +164,18 @@ export class Phone {
     });
   }
 
-  #save(): void {
-    saveState({ ...this.#stored, taught: [...this.#taught] });
+  /** Does what the user asked for, or says why not. */
+  #act(action: () => void): void {
+    this.state.problem = undefined;
+    try {
+      action();
+    } catch (error) {
+      this.state.problem = (error as Error).message;
+    }
+    this.#save();
   }
-}
 
-function connect({ membership: { signal, ...identity }, model }: StoredState): Device {
-  const options = {
-    ...identity,
-    url: new URL('.', location.href).href.replace(/^http/, 'ws'),
-    channels: phoneChannelsOf(signal).map(({ name }) => name),
-    rate: signal.rate,
-    frameMs: 250,
-    // Timers in a worker would need a looser content security policy.
-    mqtt: { createWebsocket: socketMaker(), timerVariant: 'native', keepalive: KEEPALIVE_SECONDS },
-  } as const;
-  try {
-    return connectDevice({ ...options, model: model ? fromBase64(model) : undefined });
-  } catch {
-    // The gateway sends a model again.
-    return connectDevice(options);
+  #save(): void {
+    if (!this.#isStopped) saveState({ ...this.#stored, buttons: this.buttons.all });
   }
 }

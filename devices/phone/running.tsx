@@ -2,11 +2,11 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { colourOf as paletteColour } from '../../src/charts/palette.ts';
 import type { Membership } from '../../src/protocol/pairing.ts';
+import { Pad } from './pad.tsx';
 import type { Phone } from './phone.ts';
+import { formatSeconds, verdictOf, warningOf } from './wording.ts';
 
 const REDRAW_MS = 66;
-/** How much of a class makes a first release. */
-const ENOUGH_SECONDS = 10;
 const SILENCE_MS = 2000;
 const IDEAS = ['still', 'shake', 'circle'];
 const LINKS = { connecting: 'Connecting', online: 'Streaming', offline: 'Offline', refused: 'Unpaired' };
@@ -17,16 +17,12 @@ export function Running({ phone, membership }: { phone: Phone; membership: Membe
     const timer = setInterval(() => setRedraws((count) => count + 1), REDRAW_MS);
     return () => clearInterval(timer);
   }, []);
-  const { link, trace, prediction, problem } = phone.state;
-  const { classes } = phone;
+  const { link, trace } = phone.state;
+  const classes = phone.buttons.all.map(({ label }) => label);
   const colourOf = (label = ''): string =>
     classes.includes(label) ? paletteColour(classes.indexOf(label)) : 'var(--muted)';
-  const warning =
-    (link === 'refused' && 'The gateway no longer knows this phone. Scan a new code to stream again.') ||
-    (trace.length === 0 &&
-      redraws * REDRAW_MS > SILENCE_MS &&
-      'No motion arrives. This device may have no sensors, or its browser blocks them.') ||
-    problem;
+  const verdict = verdictOf(phone);
+  const warning = warningOf(phone, trace.length === 0 && redraws * REDRAW_MS > SILENCE_MS);
 
   function addClass(event: SubmitEvent): void {
     event.preventDefault();
@@ -47,15 +43,11 @@ export function Running({ phone, membership }: { phone: Phone; membership: Membe
           {LINKS[link]}
         </span>
       </header>
-      <section class="verdict" style={{ '--colour': colourOf(prediction?.label) }} aria-label="Prediction">
+      <section class="verdict" style={{ '--colour': colourOf(verdict.label) }} aria-label="Prediction">
         <h1>
-          <bdi>{prediction?.label ?? (phone.device.model ? '…' : 'No model yet')}</bdi>
+          <bdi>{verdict.heading}</bdi>
         </h1>
-        <p class="note">
-          {prediction
-            ? `${Math.round(100 * prediction.confidence)}% sure · release ${prediction.release}, running on this phone`
-            : adviceFor(phone)}
-        </p>
+        <p class="note">{verdict.note}</p>
         <Trace samples={trace} />
       </section>
       {warning && (
@@ -86,50 +78,37 @@ export function Running({ phone, membership }: { phone: Phone; membership: Membe
         </div>
       )}
       <div class="pads">
-        {classes.map((label) => (
-          <Pad key={label} phone={phone} label={label} colour={colourOf(label)} />
+        {phone.buttons.all.map((button) => (
+          <Pad
+            key={button.label}
+            phone={phone}
+            button={button}
+            colour={colourOf(button.label)}
+            signal={membership.signal}
+          />
         ))}
       </div>
+      <Undo phone={phone} />
     </main>
   );
 }
 
-function adviceFor(phone: Phone): string {
-  const ready = phone.classes.filter((label) => phone.secondsOf(label) >= ENOUGH_SECONDS);
-  if (phone.device.model) return 'Listening.';
-  if (ready.length >= 2) return 'The gateway is making a model.';
-  return phone.classes.length < 2
-    ? 'Add two gestures below.'
-    : `Hold each button for ${ENOUGH_SECONDS} seconds while you do its gesture.`;
-}
-
-/** Labels for as long as it is held, by finger or by key. */
-function Pad({ phone, label, colour }: { phone: Phone; label: string; colour: string }): JSX.Element {
-  const seconds = phone.secondsOf(label);
-  const isHeld = phone.state.holding === label;
-  const release = (): void => {
-    if (phone.state.holding === label) phone.hold(null);
-  };
-  function press({ currentTarget, pointerId }: PointerEvent): void {
-    // A finger slides about while the phone is shaken.
-    (currentTarget as Element).setPointerCapture(pointerId);
-    phone.hold(label);
-  }
+function Undo({ phone }: { phone: Phone }): JSX.Element {
+  const { recording, state } = phone;
+  const isPossible = recording && state.holding === null && state.link !== 'refused';
+  // The class may have been renamed since.
+  const name = recording && phone.buttons.find(recording.label)?.label;
   return (
-    <button
-      type="button"
-      aria-label={`Hold for ${label}`}
-      aria-pressed={isHeld}
-      style={{ '--colour': colour, '--share': Math.min(1, seconds / ENOUGH_SECONDS) }}
-      onPointerDown={press}
-      onLostPointerCapture={release}
-      onKeyDown={({ key }) => (key === ' ' || key === 'Enter') && phone.hold(label)}
-      onKeyUp={release}
-      onBlur={release}
-      onContextMenu={(event) => event.preventDefault()}
-    >
-      <bdi>{label}</bdi>
-      <small>{seconds > 0 ? `${Math.floor(seconds)} s taught` : 'Hold to teach'}</small>
+    <button type="button" class="undo" disabled={!isPossible} onClick={() => phone.undo()}>
+      {recording ? (
+        <>
+          Undo {formatSeconds((recording.to - recording.from) / 1000)} of <bdi>{name ?? 'teaching'}</bdi>
+        </>
+      ) : phone.unsent.hasUndo ? (
+        'The undo waits to be sent'
+      ) : (
+        'Nothing to undo'
+      )}
     </button>
   );
 }

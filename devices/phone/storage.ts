@@ -1,31 +1,32 @@
-// What the phone keeps between visits: who it is, its model, and the classes that it has named.
+// What the phone keeps between visits: who it is, its model, its buttons and its last recording.
 import type { Membership } from '../../src/protocol/pairing.ts';
+import type { Span } from '../js/index.ts';
+import type { ClassButton } from './buttons.ts';
+
+/** One hold of a button. */
+export interface Recording extends Span {
+  label: string;
+}
 
 export interface StoredState {
-  version: 1;
+  version: 2;
   membership: Membership;
+  /** The secret of the link that paired it, which is spent. */
+  code?: string;
   /** Base64. */
   model?: string;
+  buttons: ClassButton[];
+  /** The one that can be undone. */
+  recording?: Recording;
+}
+
+interface StoredStateV1 extends Pick<StoredState, 'membership' | 'model'> {
+  version: 1;
   /** Seconds labelled here, by class. */
   taught: [label: string, seconds: number][];
 }
 
 const KEY = 'whittle-phone';
-
-/** Trades the secret in the address for a membership, or else gives what was kept. Rejects with advice for the user. */
-export async function join(): Promise<StoredState> {
-  const secret = location.hash.slice(1);
-  if (!secret) return loadState() ?? Promise.reject(new Error('Scan the code under “Pair a phone” on the dashboard.'));
-  const response = await fetch('pair', { method: 'POST', body: JSON.stringify({ secret }) }).catch(() => {
-    throw new Error('The gateway does not answer. Check that this phone is on its network, and reload.');
-  });
-  const answer = await response.json();
-  history.replaceState(null, '', location.pathname);
-  if (!response.ok) throw new Error(`Not paired: ${answer.error}.`);
-  const stored: StoredState = { version: 1, membership: answer, taught: [] };
-  saveState(stored);
-  return stored;
-}
 
 export function saveState(stored: StoredState): void {
   try {
@@ -35,13 +36,21 @@ export function saveState(stored: StoredState): void {
   }
 }
 
-function loadState(): StoredState | undefined {
+export function loadState(): StoredState | undefined {
   try {
-    const stored = JSON.parse(localStorage.getItem(KEY) ?? 'null');
-    return stored?.version === 1 ? stored : undefined;
+    const stored: StoredState | StoredStateV1 | null = JSON.parse(localStorage.getItem(KEY) ?? 'null');
+    if (stored?.version === 1) return migrate(stored);
+    return stored?.version === 2 ? stored : undefined;
   } catch {
     return undefined;
   }
+}
+
+function migrate({ membership, model, taught }: StoredStateV1): StoredState {
+  const buttons = taught.map(
+    ([label, seconds]): ClassButton => ({ label, examples: 0, stage: seconds > 0 ? 'taught' : 'named' }),
+  );
+  return { version: 2, membership, model, buttons };
 }
 
 export function toBase64(bytes: Uint8Array): string {

@@ -32,6 +32,10 @@ const LIFE_SECONDS = 300;
 /** One more ends the oldest. */
 const INVITATIONS_MAX = 32;
 
+/** A phone that is in the task already keeps its name, and with it the teaching that it has yet to send. */
+const memberSchema = z.object({ task: z.string(), device: z.string(), secret: z.string() });
+const joinSchema = z.object({ secret: z.string(), member: memberSchema.optional() });
+
 /** `inviting` goes under a task and needs the operator's token. `joining` needs only an invitation's secret. */
 export function pairingRoutes({ ports, planOf, prefix, publicKey, logger }: PairingOptions): {
   inviting: Hono;
@@ -74,13 +78,18 @@ export function pairingRoutes({ ports, planOf, prefix, publicKey, logger }: Pair
     });
 
   const joining = new Hono().post('/', async (context) => {
-    const pending = invitations.get(idOf(validate(z.object({ secret: z.string() }), await bodyOf(context)).secret));
+    const { secret: code, member } = validate(joinSchema, await bodyOf(context));
+    const pending = invitations.get(idOf(code));
     if (!pending || secondsLeft(pending) === 0) {
       throw new HTTPException(403, {
         message: 'this code was used or has expired, so have the dashboard show a new one',
       });
     }
     const { credentials } = ports();
+    if (member?.task === pending.offer.task && isValid(member, credentials)) {
+      pending.device = member.device;
+      return context.json<Membership>({ ...pending.offer, device: member.device, secret: member.secret });
+    }
     do pending.device = `phone-${randomBytes(3).toString('hex').slice(1)}`;
     while (credentials.knows(pending.device));
     const { name: device, secret } = await credentials.issue(pending.device, { paired: true }).catch((error) => {
@@ -99,6 +108,11 @@ export function pairingRoutes({ ports, planOf, prefix, publicKey, logger }: Pair
 export function phoneSignalOf(plan: TaskPlan): Membership['signal'] | undefined {
   const signal = plan.space.bank?.spec;
   return signal && phoneChannelsOf(signal).length > 0 ? signal : undefined;
+}
+
+function isValid({ device, secret }: z.infer<typeof memberSchema>, credentials: Ports['credentials']): boolean {
+  const identity = credentials.identify({ username: device, passwordHash: hashOf(secret), isRemote: true });
+  return credentials.knows(device) && typeof identity === 'object';
 }
 
 function refusal(message: string): MessageError {
