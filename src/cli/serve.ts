@@ -8,6 +8,7 @@ import { type StartedGateway, startGateway } from '../gateway/gateway.ts';
 import { brokerSchema, httpSchema, lanSchema, natsSchema } from '../gateway/network/schema.ts';
 import { readStoredPlans } from '../gateway/state/open.ts';
 import { wholeNumber } from './options.ts';
+import { onTerminalClosed } from './terminal.ts';
 
 interface ServeOptions {
   config?: string;
@@ -61,7 +62,7 @@ async function serve(options: ServeOptions): Promise<void> {
   const { gateway, tasks } = await starting;
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void gateway.close());
   // A terminal that closes sends SIGHUP too, and the next line of the log finds it gone.
-  if (process.stderr.isTTY) process.stderr.on('error', () => void gateway.close());
+  onTerminalClosed(() => void gateway.close());
   logger.info(
     { ...gateway.addresses, publicKey: gateway.publicKey, config: file ?? 'built in', state, tasks },
     'ready',

@@ -1,3 +1,5 @@
+import { onTerminalClosed } from './terminal.ts';
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
@@ -11,6 +13,7 @@ export async function withStop<T>(seconds: number | undefined, work: (stop: Prom
   });
   const timer = seconds === undefined ? undefined : setTimeout(requestStop, Math.min(seconds * 1000, 2 ** 31 - 1));
   for (const signal of SIGNALS) process.once(signal, requestStop);
+  onTerminalClosed(requestStop);
   // A reader such as `head` has left.
   process.stdout.on('error', requestStop);
   try {

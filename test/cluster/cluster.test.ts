@@ -28,6 +28,7 @@ test('two workers learn, predict and obey as one gateway, and a late label finds
   const { servers, nats, workers, addWorker } = await clusterOf(context, { signal: GESTURE_SIGNAL });
   await expectOneWinnerAtATime(nats);
   expect(workers[0].publicKey).toBe(workers[1].publicKey);
+  expect((await whittle('reload', '--state', workers[0].state)).stderr).toContain("a cluster's worker cannot reload");
   await expect(addWorker({ t: { vector: { size: 3 } } })).rejects.toThrow('what task "t" learned from other inputs');
   const peer = await connectPeer(servers[1].mqtt, 't');
   const send = (device, frames, label) =>

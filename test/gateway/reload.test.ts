@@ -1,7 +1,9 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import mqtt from 'mqtt';
+import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
+import { createGateway } from '../../src/index.ts';
 import { scratchFolder, whittle } from '../support/command.ts';
 import { connectPeer, openGateway, serveIn, startMosquitto } from '../support/gateway.ts';
 
@@ -61,6 +63,18 @@ for (const broker of ['embedded', 'outside']) {
     expect(drops).toBe(0);
   });
 }
+
+test("an added task is served through the caller's own client", async (context) => {
+  const { url } = await startMosquitto(context);
+  const client = await mqtt.connectAsync(url);
+  onTestFinished(() => client.endAsync(true));
+  const gateway = await createGateway({ config: { tasks: { a: task() } }, client });
+  onTestFinished(() => gateway.close());
+  await gateway.reload({ tasks: { b: task() } });
+  const b = await connectPeer(url, 'b');
+  await teach(b, 0, 4);
+  await b.settled({ accepted: 4 });
+});
 
 test('a configuration that cannot be applied changes nothing, and says why', async () => {
   const folder = scratchFolder();
