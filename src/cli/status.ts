@@ -17,6 +17,9 @@ export const statusCommand: Command = withOperatorFlags(new Command('status'))
     );
   });
 
+/** A few windows are always left out, between those that train and those that are held out. */
+const FORGETTING_SHARE = 0.8;
+
 function describeTask(name: string, status: StatusMessage): string[] {
   const {
     accepted,
@@ -30,13 +33,18 @@ function describeTask(name: string, status: StatusMessage): string[] {
     profiles,
     drift,
     warnings = [],
+    remembered = Infinity,
   } = status;
+  const total = Object.values(classes).reduce((sum, count) => sum + count, 0);
   const troubles = { refused: rejected, repeated: duplicates, missing: gaps, shed, pending };
   const alarms = drift.errors.alarms + drift.inputs.alarms;
   return [
     `Task ${name}`,
     `  Messages  ${[`${figure(accepted)} accepted`, ...listCounts(troubles)].join(', ')}`,
     `  Examples  ${listCounts(classes).join(', ') || 'none yet: label some samples'}`,
+    ...(remembered < FORGETTING_SHARE * total
+      ? [`            ${figure(remembered)} of these ${figure(total)} are remembered`]
+      : []),
     `  Devices   ${[`${figure(devices.online)} online`, ...listCounts({ behind: devices.behind })].join(', ')}`,
     ...(alarms > 0 ? [`  Drift     ${counted(alarms, 'alarm')}`] : []),
     ...warnings.map(({ message }) => `  Warning   ${message}`),
