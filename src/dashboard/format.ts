@@ -16,9 +16,10 @@ export function duration(ms: number): string {
   return `${Number((ms / 3_600_000).toFixed(1))} h`;
 }
 
+/** In the megabytes of the configuration. */
 export function size(bytes: number): string {
-  if (bytes < 1000) return `${bytes} B`;
-  return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+  if (bytes < 2 ** 10) return `${bytes} B`;
+  return bytes < 2 ** 20 ? `${Math.round(bytes / 2 ** 10)} kB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }
 
 export function dateAndTime(atMs: number): string {
@@ -28,6 +29,11 @@ export function dateAndTime(atMs: number): string {
 /** A device's clock counts either from 1970 or from its own start. */
 export function isDate(deviceMs: number): boolean {
   return deviceMs > 1e12;
+}
+
+/** By the device's own calendar if it has one, since samples can arrive long after they were taken. */
+export function beganAt({ fromMs, atMs }: { fromMs: number; atMs: number }): number {
+  return isDate(fromMs) ? fromMs : atMs;
 }
 
 export function deviceTime(ms: number): string {

@@ -26,7 +26,9 @@ export function classNameOf(typed: FormDataEntryValue | null): string {
 export async function sendLabel({ taskPath }: Scope, target: Target, label: string | null): Promise<LabelOutcome> {
   const { device, clock, fromMs: from, toMs: to } = target;
   if (from >= to) throw new Error('the selection is empty: move its ends apart');
-  return post(`${taskPath}/devices/${encodeURIComponent(device)}/labels`, { label, from, to, clock });
+  // A recording's ends are exact, and rounding them outwards would cut into its neighbours.
+  const span = clock === undefined ? { from: Math.floor(from), to: Math.ceil(to) } : { from, to, clock };
+  return post(`${taskPath}/devices/${encodeURIComponent(device)}/labels`, { label, ...span });
 }
 
 /** `before` are the labels that the device had. They help to say why nothing was learned. */

@@ -5,6 +5,7 @@ import './styles/base.css';
 import './styles/layout.css';
 import './styles/controls.css';
 import './styles/charts.css';
+import './styles/recordings.css';
 
 // The content security policy forbids a <style> element, and allows a constructed sheet.
 const chartSheet = new CSSStyleSheet();

@@ -54,7 +54,7 @@ export function Lanes({ signal, shown, selection, box, colourOf }: LanesProps): 
               <rect {...place} />
               <rect {...place} y={box.top - 4} height="3" />
               <text x={place.x + 2} y={box.top - 10}>
-                {clip(label, place.width / LETTER_PX)}
+                {clip(label, place.width / LETTER_PX - 1)}
               </text>
             </g>
           )

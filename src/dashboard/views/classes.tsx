@@ -101,7 +101,10 @@ function Delete({ scope, label, onClose }: EditProps): JSX.Element {
   }
   return (
     <Dialog title={`Delete ${label}?`} onClose={onClose} action={{ name: 'Delete', isGrave: true, run }}>
-      <p>The gateway forgets its {counted(scope.status.classes[label] ?? 0, 'example')}. This cannot be undone.</p>
+      <p>
+        The gateway forgets its {counted(scope.status.classes[label] ?? 0, 'example')}.{' '}
+        {scope.status.recordings && 'Its recordings lose their label.'} This cannot be undone.
+      </p>
       {standstill && <p class="warning">{standstill}</p>}
     </Dialog>
   );

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { figure } from '../../charts/numbers.ts';
 import type { DevicePage, DeviceReport } from '../../protocol/api.ts';
 import { usePolled } from '../api.ts';
 import { ago } from '../format.ts';
 import { Empty, Panel, Swatch, Table } from '../parts/layout.tsx';
+import { Pager } from '../parts/pager.tsx';
 import type { Scope } from '../scope.ts';
 
 const PAGE = 20;
@@ -57,23 +57,7 @@ export function DevicesPanel({ scope }: { scope: Scope }): JSX.Element | null {
         </Table>
       )}
       {total === 0 && (isFiltered ? <Empty>No device matches.</Empty> : <NoDevices scope={scope} />)}
-      {(total > PAGE || offset > 0) && (
-        <div class="tools end">
-          <span class="note">
-            {figure(offset + 1)}–{figure(offset + devices.length)} of {figure(total)}
-          </span>
-          <button type="button" disabled={offset === 0} onClick={() => setQuery({ ...query, offset: offset - PAGE })}>
-            Previous
-          </button>
-          <button
-            type="button"
-            disabled={offset + PAGE >= total}
-            onClick={() => setQuery({ ...query, offset: offset + PAGE })}
-          >
-            Next
-          </button>
-        </div>
-      )}
+      <Pager offset={offset} size={PAGE} total={total} onTurn={(offset) => setQuery({ ...query, offset })} />
     </Panel>
   );
 }

@@ -9,6 +9,7 @@ import { ClassesPanel } from './classes.tsx';
 import { NoDevices } from './devices.tsx';
 import { LabelQueriesPanel } from './label-queries.tsx';
 import { LiveSignal } from './live-signal.tsx';
+import { RecordingsPanel } from './recordings.tsx';
 
 const OFFERED_MAX = 50;
 
@@ -64,6 +65,7 @@ export function TeachView({ scope }: { scope: Scope }): JSX.Element | null {
             <NoDevices scope={scope} />
           )}
         </Panel>
+        <RecordingsPanel scope={scope} />
         <LabelQueriesPanel
           scope={scope}
           onShow={(window) => {
