@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { MARKUP, watching } from '../support/dashboard.ts';
-import { openGateway } from '../support/gateway.ts';
-import { GESTURE_SIGNAL, gestureFrames } from '../support/gestures.ts';
+import { connectPeer, openGateway } from '../support/gateway.ts';
+import { blobVectors, GESTURE_SIGNAL, gestureFrames } from '../support/gestures.ts';
 
 /** The Teach view, of a device that sent 15 s of wave and then 15 s of another class. */
 async function teaching(context, task = {}, options = {}) {
@@ -145,13 +145,20 @@ test('the plot goes from a day to a second by keyboard, mouse and touch', async 
   expectClean();
 });
 
-test('a task says that old recordings give way, or that it keeps none', async (context) => {
-  const { page, panel, send } = await teaching(context, { recordings: { megabytes: 0.01 } });
+test('a task says that old recordings give way or that it keeps none, and vectors are plotted too', async (context) => {
+  const { page, panel, entries, send } = await teaching(context, { recordings: { megabytes: 0.01 } });
   for (const second of [30, 45, 60]) await send('wave', second, 'wave');
   await panel.getByText('have given way to newer ones').waitFor();
   await panel.getByText('Raise "recordings.megabytes"').waitFor();
 
-  await page.goto((await openGateway({ t: { signal: GESTURE_SIGNAL, recordings: false } })).dashboard);
+  const gateway = await openGateway({ t: { signal: GESTURE_SIGNAL, recordings: false }, v: { vector: { size: 4 } } });
+  await page.goto(gateway.dashboard);
   await page.getByRole('link', { name: 'Teach', exact: true }).click();
   await panel.getByText('This task keeps no recordings').waitFor();
+
+  const peer = await connectPeer(gateway.addresses.mqtt, 'v');
+  await Promise.all(blobVectors(5, ['a']).map((vector, at) => peer.send('samples/d', { ...vector, t: 1000 * at })));
+  await page.getByRole('link', { name: 'v', exact: true }).click();
+  await entries.filter({ hasText: '5 examples' }).click();
+  expect(await panel.locator('.trace').first().getAttribute('d')).toMatch(/^M[^ML]+(L[^ML]+){4}$/);
 });

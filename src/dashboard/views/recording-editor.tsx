@@ -91,7 +91,7 @@ export function RecordingEditor({ scope, recording, onClose }: RecordingEditorPr
         </div>
       </div>
       <RecordingChart
-        plot={plot}
+        plot={scope.windowMs === 0 ? asVectors(plot) : plot}
         shown={shown}
         selection={selection}
         colourOf={scope.colourOf}
@@ -136,6 +136,17 @@ function usePlot({ taskPath }: Scope, { device, clock }: Stretch, shown: Span): 
   const { fromMs, toMs } = scaled(settled, FETCHED.factor);
   const query = `from=${Math.floor(fromMs)}&to=${Math.ceil(toMs)}&points=${FETCHED.points}`;
   return usePolled(`${taskPath}/recordings/${encodeURIComponent(device)}/${clock}/plot?${query}`, POLL_MS);
+}
+
+/** Vectors have no length, so the chart joins them however far apart they are. */
+function asVectors(plot: RecordingPlot): RecordingPlot {
+  const pieces = plot.pieces.flatMap(({ fromMs, toMs, values }) =>
+    values[0].map((_, at, { length }) => {
+      const atMs = fromMs + ((toMs - fromMs) * at) / length;
+      return { fromMs: atMs, toMs: atMs, values: values.map((channel) => [channel[at]]) };
+    }),
+  );
+  return { ...plot, pieces };
 }
 
 /** What lies outside the selection, of the recording that has most of it. */
