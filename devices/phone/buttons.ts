@@ -16,6 +16,8 @@ const BUTTONS_MAX = 255;
 
 export class Buttons {
   #all: ClassButton[];
+  /** Those that were in use as the connection came. Their teaching may be acknowledged before the first status arrives. */
+  #wereInUse: string[] = [];
   readonly #isInUse: (label: string) => boolean;
 
   /** A button is in use while it is held, or has teaching that waits to be sent. */
@@ -65,20 +67,21 @@ export class Buttons {
 
   /** What was sent over an earlier connection has been learned, even if the phone left before it heard so. */
   noteConnected(): void {
+    this.#wereInUse = this.#all.map(({ label }) => label).filter(this.#isInUse);
     for (const button of this.#all)
       if (button.stage === 'taught' && !this.#isInUse(button.label)) button.stage = 'known';
   }
 
   /** Takes the gateway's totals by class. Gives the classes that it has lost, and that teaching from here will revive. */
   follow(totals: ReadonlyMap<string, number>): string[] {
-    const revived = this.#all.filter(
-      ({ label, stage }) => stage === 'known' && !totals.has(label) && this.#isInUse(label),
-    );
+    const wereInUse = this.#wereInUse.splice(0);
+    const isInUse = (label: string): boolean => wereInUse.includes(label) || this.#isInUse(label);
+    const revived = this.#all.filter(({ label, stage }) => stage === 'known' && !totals.has(label) && isInUse(label));
     for (const label of totals.keys()) if (!this.find(label)) this.#all.push({ label, examples: 0, stage: 'known' });
     this.#all = this.#all.flatMap(({ label, examples: before, stage }): ClassButton | [] => {
       const examples = totals.get(label) ?? 0;
       if (examples > 0) return { label, examples, stage: stage === 'undone' && examples === before ? stage : 'known' };
-      if (stage === 'known') return this.#isInUse(label) ? { label, examples, stage: 'taught' } : [];
+      if (stage === 'known') return isInUse(label) ? { label, examples, stage: 'taught' } : [];
       return { label, examples, stage: stage === 'undone' ? 'named' : stage };
     });
     return revived.map(({ label }) => label);

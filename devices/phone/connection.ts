@@ -32,7 +32,7 @@ export function connect({ membership: { signal, ...identity }, model }: StoredSt
 /** Undefined for a frame without a label. */
 export function teachingOf(message: Parameters<Host['keep']>[1], rate: number): Teaching | undefined {
   if ('features' in message || message.label === undefined) return undefined;
-  if (!('channels' in message)) return { label: message.label, from: message.from ?? 0, to: message.to ?? 0 };
+  if (!('channels' in message)) return { label: message.label, from: Number(message.from), to: Number(message.to) };
   const { label, t: from = 0, channels } = message;
   const [values] = Object.values(channels);
   const length = values.length / (values instanceof Uint8Array ? Float32Array.BYTES_PER_ELEMENT : 1);

@@ -51,7 +51,8 @@ export function warningOf({ state: { link, problem }, unsent }: Phone, isSilent:
   if (!unsent.isDurable && waiting > 0 && link !== 'online') {
     return 'This browser does not store what waits to be sent. Keep the page open until the gateway is back.';
   }
-  return isSilent ? 'No motion arrives. This device may have no sensors, or its browser blocks them.' : problem;
+  if (problem || !isSilent) return problem;
+  return 'No motion arrives. This device may have no sensors, or its browser blocks them.';
 }
 
 export function formatSeconds(seconds: number): string {

@@ -223,3 +223,21 @@ test('the last recording is undone, whether it was sent or not', async (context)
   await see('Nothing to undo');
   await phone.peer().settled({ classes: { wave, shake: windowsIn(5) } });
 });
+
+test('a recording under the wrong button is undone after a reload, and its release is replaced', async (context) => {
+  const phone = await pairPhone(context);
+  await phone.teach('wave', 'wave', 11);
+  await phone.teach('shake', 'shake', 11);
+  await phone.expectClasses({ wave: windowsIn(11), shake: windowsIn(11) });
+  const { classes } = phone.peer().status();
+  await phone.teach('twist', 'twist', 11);
+  const { releases } = await phone.peer().settled({ profiles: { default: { classes: ['wave', 'shake', 'twist'] } } });
+  await phone.leave();
+  await phone.comeBack();
+  await phone.perform('still', 2);
+  await phone.button('Undo 11 s of twist').click();
+  await phone.expectClasses(classes);
+  const after = await phone.peer().settled({ profiles: { default: { classes: ['wave', 'shake'] } } });
+  expect(after.releases.default).toBeGreaterThan(releases.default);
+  await phone.button('Remove twist').waitFor();
+});
