@@ -113,8 +113,8 @@ export class Fleet extends EventEmitter<FleetEvents> {
     device.on('prediction', ({ label }) => {
       this.emit('prediction', { subject, truth: member.truth, label, release: device.model?.release.number ?? 0 });
     });
-    device.on('gatewayError', ({ error }) => {
-      member.refusal ??= error;
+    device.on('gatewayError', ({ error, code }) => {
+      if (code === undefined) member.refusal ??= error;
     });
     this.#members.set(subject, member);
     this.emit('device', subject, device);

@@ -75,7 +75,7 @@ export interface DeviceEvents {
   /** A new model runs from the next window on. Store `model.bytes` to start from it next time. */
   release: [model: Model];
   refusal: [refusal: Refusal];
-  /** The gateway could not use one of this device's messages. */
+  /** The gateway could not use one of this device's messages or, with a `code`, warns of what it sends. */
   gatewayError: [error: ErrorMessage];
   /** The connection came or went, or something on it failed. The device goes on trying by itself. */
   connection: [state: { online: boolean; error?: Error }];

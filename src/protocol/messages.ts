@@ -105,6 +105,8 @@ export interface ErrorMessage {
   /** Where the message was sent: `samples`, `labels` or `up/<kind>`. */
   route: string;
   seq?: number;
+  /** Makes it a warning, under this code in the task's status. No message was refused. */
+  code?: string;
 }
 
 /** What a task takes on `samples`, under the keys of the gateway's configuration. */

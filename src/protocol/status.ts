@@ -58,6 +58,7 @@ export interface Warning {
   message: string;
   device?: string;
   class?: string;
+  profile?: string;
   count: number;
 }
 

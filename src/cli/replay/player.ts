@@ -6,7 +6,8 @@ import { createPace, type Pace } from '../../../simulator/pace.ts';
 import { createLabelTrack, type LabelTrack, labelCovering, setLabel } from '../../pipeline/ingest/labels.ts';
 import { type ErrorMessage, PAYLOAD_BYTES_MAX, type PredictionMessage } from '../../protocol/messages.ts';
 import { isName, topicOf } from '../../protocol/topics.ts';
-import { RecordingError } from '../../recordings/errors.ts';
+import { printable, RecordingError } from '../../recordings/errors.ts';
+import { warn } from '../output.ts';
 import { type RemoteTask, readObject } from '../remote-task.ts';
 import type { Feed } from './feed.ts';
 import { Progress } from './progress.ts';
@@ -147,7 +148,9 @@ export class Player {
     await this.#progress.within(subscribed);
     const options = { client, prefix, task, device: name, profile: PROFILE, outboxBytesMax: OUTBOX_BYTES_MAX };
     const device = connectDevice({ ...options, ...this.#feed.input });
-    device.on('gatewayError', (error) => this.#noteError(error));
+    device.on('gatewayError', (error) =>
+      error.code === undefined ? this.#noteError(error) : warn(printable(error.error)),
+    );
     const pace = createPace(this.#flags.speed);
     const sender = { name, device, pace, owedMs: 0, label: undefined, truths: createLabelTrack(0) };
     this.#senders.set(group, sender);

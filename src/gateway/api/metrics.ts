@@ -1,4 +1,5 @@
 // Prometheus metrics, listed in docs/operating.md. No label is a device's name, so their number is bounded.
+import { rollup } from 'd3-array';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { ProfileStatus, StatusMessage } from '../../protocol/status.ts';
 import type { Ports } from '../network/network.ts';
@@ -57,6 +58,7 @@ export function metricsOf(
     'Labelled windows or vectors of each class',
     byTaskAnd('class', ({ classes }) => classes),
   );
+  add('whittle_warnings', 'Warnings in the status', byTaskAnd('code', warningsOf));
   add('whittle_drift_alarms_total', 'Drift alarms', byTaskAnd('kind', alarmsOf));
   add(
     'whittle_devices_online',
@@ -123,6 +125,16 @@ export function metricsOf(
 
 function outcomesOf({ accepted, rejected, duplicates, shed }: StatusMessage): Record<string, number> {
   return { accepted, rejected, duplicate: duplicates, shed };
+}
+
+function warningsOf({ warnings = [] }: StatusMessage): Record<string, number> {
+  return Object.fromEntries(
+    rollup(
+      warnings,
+      ({ length }) => length,
+      ({ code }) => code,
+    ),
+  );
 }
 
 function alarmsOf({ drift }: StatusMessage): Record<string, number> {

@@ -1,5 +1,8 @@
 import { asyncScheduler, defer, filter, type MonoTypeOperatorFunction } from 'rxjs';
 
+/** What goes out on `errors` topics: for each device, and for all. */
+export const ERRORS_PER_SECOND = { each: 20, all: 1000 };
+
 /** In each second, lets through at most `each` values of one key and `all` in total, and drops the rest. */
 export function limitRate<T>(
   keyOf: (value: T) => string,

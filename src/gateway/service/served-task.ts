@@ -13,7 +13,7 @@ import { type Outcome, parseCommand } from '../../protocol/commands.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import type { LabelOutcome } from '../../protocol/recordings.ts';
 import { MessageError } from '../../protocol/refusal.ts';
-import type { StatusMessage } from '../../protocol/status.ts';
+import type { StatusMessage, Warning } from '../../protocol/status.ts';
 import type { Runner } from '../runtime/runner.ts';
 import { type Signer, toHex } from '../state/keys.ts';
 import { trackWanted } from './requests.ts';
@@ -50,6 +50,7 @@ export class ServedTask {
   readonly retained = new Map<string, number>();
   readonly wanted: () => WantedMessage;
   readonly #runner: Runner;
+  readonly #warningSources = new Set<() => Warning[]>();
   readonly #signedBytes = new WeakMap<Uint8Array, Uint8Array>();
 
   constructor(task: Task, { runner, signer, clock, partitions }: ServingOptions) {
@@ -113,7 +114,14 @@ export class ServedTask {
     });
     const inFlight = this.#runner.log.unfolded(plan.name) + unpublished.length + (this.partitions?.lag ?? 0);
     const counts = statusOf(this.task, inFlight, this.partitions?.statuses);
-    return { online: true, ...counts, publicKey: toHex(this.signer.publicKey) };
+    const warnings = [...[...this.#warningSources].flatMap((source) => source()), ...counts.warnings];
+    return { online: true, ...counts, warnings, publicKey: toHex(this.signer.publicKey) };
+  }
+
+  /** Puts what a service knows to be wrong, a bounded list, into every status. Gives the way to end that. */
+  addWarnings(source: () => Warning[]): () => void {
+    this.#warningSources.add(source);
+    return () => void this.#warningSources.delete(source);
   }
 
   /** Releases are stored unsigned and signed on their way out, so a new key covers the current ones too. */

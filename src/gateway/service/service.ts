@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   concatMap,
+  connect,
   distinctUntilChanged,
   exhaustMap,
   filter,
@@ -26,11 +27,12 @@ import { runEvaluations } from '../compaction/evaluations.ts';
 import type { JobThread } from '../compaction/job-thread.ts';
 import type { Link, Logger } from '../link.ts';
 import { deliverInChunks } from './chunked-delivery.ts';
-import { limitRate } from './limit-rate.ts';
+import { ERRORS_PER_SECOND, limitRate } from './limit-rate.ts';
 import { tellModes } from './modes.ts';
 import { type GatewayRelease, publishReleases } from './releases.ts';
 import { askForLabels } from './requests.ts';
 import type { ServedTask } from './served-task.ts';
+import { tellWarnings } from './warnings.ts';
 
 export interface GatewayPrediction extends PredictionMessage {
   task: string;
@@ -57,7 +59,6 @@ export interface ServiceContext {
 const STATUS_INTERVAL_MS = 200;
 const TICK_INTERVAL_MS = 100;
 const TICKS_PER_REVIEW = 5;
-const ERRORS_PER_SECOND = { each: 20, all: 1000 };
 
 export function serveTask(served: ServedTask, serving: ServiceContext): Observable<Announcement> {
   const { task, outputs$ } = served;
@@ -111,17 +112,22 @@ function publishInputs({ task }: ServedTask, { address, link }: ServiceContext):
   );
 }
 
-function publishStatus(served: ServedTask, { address, link }: ServiceContext): Observable<Announcement> {
+function publishStatus(served: ServedTask, serving: ServiceContext): Observable<Announcement> {
+  const { address, link } = serving;
   const changes$ = timer(STATUS_INTERVAL_MS, STATUS_INTERVAL_MS).pipe(
     startWith(0),
     map(() => served.status()),
     distinctUntilChanged<StatusMessage>(isDeepStrictEqual),
   );
+  const publish = (status: StatusMessage): Announcement => {
+    void link.retain(topicOf(address, 'status'), encode(status, 'json'));
+    return { type: 'status', value: { task: served.name, ...status } };
+  };
   return link.connected$.pipe(
     switchMap(() => changes$),
-    map((status) => {
-      void link.retain(topicOf(address, 'status'), encode(status, 'json'));
-      return { type: 'status', value: { task: served.name, ...status } };
+    connect((statuses$) => {
+      const warnings$ = statuses$.pipe(map(({ warnings }) => warnings));
+      return merge(statuses$.pipe(map(publish)), tellWarnings(warnings$, served.task.devices, serving));
     }),
   );
 }
