@@ -23,7 +23,24 @@ export const classesCommand: Command = new Command('classes')
     taskCommand('delete', 'delete a class and its examples')
       .arguments('<class>')
       .action((label: string, flags: Flags) => send({ command: 'delete', class: label }, flags)),
+  )
+  .addCommand(
+    taskCommand('admit', 'let a class into releases although it looks like another')
+      .arguments('<class>')
+      .action((label: string, flags: Flags) => admit({ class: label }, flags)),
   );
+
+export const admitCommand: Command = taskCommand(
+  'admit',
+  "let a device's examples into releases although they are unlike the rest",
+)
+  .arguments('<device>')
+  .action((device: string, flags: Flags) => admit({ device }, flags));
+
+async function admit(what: { class: string } | { device: string }, flags: Flags): Promise<void> {
+  await (await reachTask(flags)).command({ command: 'admit', ...what });
+  await writeOutput(['It is let in, and a new release follows.\n']);
+}
 
 export const forgetCommand: Command = taskCommand('forget', "make a running gateway forget a device's data")
   .arguments('<device>')

@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   label: async () => (await import('./label.ts')).labelCommand,
   classes: async () => (await import('./edits.ts')).classesCommand,
   forget: async () => (await import('./edits.ts')).forgetCommand,
+  admit: async () => (await import('./edits.ts')).admitCommand,
   device: async () => (await import('./device.ts')).deviceCommand,
   backup: async () => (await import('./backup.ts')).backupCommand,
   restore: async () => (await import('./backup.ts')).restoreCommand,

@@ -1,16 +1,18 @@
 // Decides whether a profile gets a new release.
+import { greatest, sum } from 'd3-array';
 import type { FittedMixture } from '../dissimilarity/mixture.ts';
 import type { Example } from '../learn/learner.ts';
 import type { DistanceCache } from '../learn/mixture/fit.ts';
-import { recordedCount } from '../learn/reservoir.ts';
 import type { Calibration } from '../model/decision.ts';
 import { type CompactModel, decodeModel } from '../model/format.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
+import { type Admitted, admitExamples, CLASS_EXAMPLES_MIN, hasEnough, type Withheld } from './admission.ts';
 import { type Budget, CompactionError, fitsBudget, OverBudgetError } from './budget.ts';
 import { calibrateLearner } from './calibration.ts';
 import { type AnyCompactor, CandidateBuilder } from './candidates.ts';
 import type { Candidate, Order } from './compactor.ts';
 import { spendingOf } from './costs.ts';
+import { byDevice } from './fleet.ts';
 import { guardsAsAsked } from './guard.ts';
 import { whyGuardsBetter, withNovelty } from './guard-gate.ts';
 import { absorbGuesses } from './guesses.ts';
@@ -27,6 +29,7 @@ export interface Job extends Order {
   current: Uint8Array | null;
   /** An operator has edited the examples since that release, so it is replaced whatever it scores. */
   outdated?: boolean;
+  admitted?: Admitted;
 }
 
 export interface Verdict {
@@ -42,6 +45,9 @@ export interface Verdict {
   unvalidated: string[];
   /** Examples that were left out as mislabelled. */
   disputed?: number;
+  /** The device that has sent most of them. */
+  disputedDevice?: string;
+  withheld?: Withheld;
   /** There is no candidate, since none fits the budget's bytes. */
   isOverBudget?: boolean;
   /** For a median or relational learner, which is fitted here and nowhere else. */
@@ -56,9 +62,6 @@ interface Evaluated extends Metrics, Candidate {
   isUntested: boolean;
 }
 
-/** A class joins releases once it has this many examples. */
-const CLASS_EXAMPLES_MIN = 5;
-
 /** The gain that is worth a release, and the gain over a refit that is worth other features. */
 const RELEASE_GAIN = 0.001;
 const FEATURE_CHANGE_GAIN = 0.003;
@@ -72,7 +75,9 @@ export function needsRelease(
   classCounts: ReadonlyMap<string, number>,
   budget: Budget,
 ): boolean {
-  const labels = [...classCounts].filter(([label, count]) => belongs(label, count, current)).map(([label]) => label);
+  const labels = [...classCounts]
+    .filter(([label, count]) => hasEnough(label, count, current?.classes ?? []))
+    .map(([label]) => label);
   return labels.length >= 2 && whyDue(current, labels, budget) !== undefined;
 }
 
@@ -80,14 +85,12 @@ export function needsRelease(
 export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const whole = absorbGuesses(absorbPartial(given), CLASS_EXAMPLES_MIN);
   const current = whole.current && decodeModel(whole.current);
-  const members = whole.learner.reservoir.classes.filter((sample) =>
-    belongs(sample.label, recordedCount(sample), current),
-  );
-  const job = { ...whole, budget: withNovelty(whole, members) };
+  const { classes: members, withheld, ...admitted } = admitExamples({ ...whole, released: current?.classes ?? [] });
+  const job = { ...whole, ...admitted, budget: withNovelty(whole, members) };
   const isNovelty = members.length === 1 && job.budget.reject !== undefined;
   if (members.length < 2 && !isNovelty) {
     const reason = `waiting for two classes with ${CLASS_EXAMPLES_MIN} examples each`;
-    return { release: null, reason, score: null, currentScore: null, unvalidated: [] };
+    return { release: null, reason, score: null, currentScore: null, unvalidated: [], withheld };
   }
 
   const builder = new CandidateBuilder({ ...job, classes: members, cache });
@@ -118,6 +121,7 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
       currentScore,
       unvalidated,
       fitted,
+      withheld,
       isOverBudget: error instanceof OverBudgetError,
     };
   }
@@ -126,19 +130,21 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const edited = job.outdated ? 'the examples were edited' : undefined;
   const reason = whyDue(current, labels, job.budget) ?? edited ?? whyBetter(candidate, incumbent, job.budget);
   const release = reason ? candidate.model : null;
-  const calibration = isNovelty ? undefined : calibrateLearner(given.learner, given.heldOut, fitted);
+  const calibration = isNovelty ? undefined : calibrateLearner(given.learner, job.heldOut, fitted);
   const score = scoreOf(candidate);
-  const facts = { unvalidated, disputed: builder.disputed.length, newDeviceScore: candidate.newDeviceScore };
+  const facts = {
+    unvalidated,
+    withheld,
+    disputed: builder.disputed.length,
+    disputedDevice: greatest(byDevice(builder.disputed), ({ length }) => length)?.[0].device,
+    newDeviceScore: candidate.newDeviceScore,
+  };
   return { release, reason: reason ?? 'no real gain', score, currentScore, ...facts, fitted, calibration };
 }
 
 /** A model of one class can only go wrong by raising an alarm. */
 function scoreOf({ model, recall, alarms, exampleCount }: Evaluated): number {
   return model.classes.length === 1 ? recall * (1 - alarms / exampleCount) : recall;
-}
-
-function belongs(label: string, exampleCount: number, current: CompactModel | null): boolean {
-  return exampleCount >= (current?.classes.includes(label) ? 1 : CLASS_EXAMPLES_MIN);
 }
 
 function whyDue(current: CompactModel | null, labels: string[], budget: Budget): string | undefined {
@@ -166,7 +172,11 @@ function beats(challenger: Evaluated, incumbent: Evaluated, gainMin: number): bo
   const rise = challenger.recall - incumbent.recall;
   const luck = LUCKY_EXAMPLES / challenger.exampleCount;
   const fall = shapeOf(challenger.model) === shapeOf(incumbent.model) ? incumbent.loss - challenger.loss : rise;
-  return rise >= 0 && (rise - luck + fall) / 2 >= gainMin;
+  // One device that sends much must not outvote the rest.
+  const votes = sum(challenger.hitsByDevice, ([device, hits]) =>
+    Math.sign(hits - (incumbent.hitsByDevice.get(device) ?? 0)),
+  );
+  return rise >= 0 && votes >= 0 && (rise - luck + fall) / 2 >= gainMin;
 }
 
 function shapeOf({ classifier }: CompactModel): string {

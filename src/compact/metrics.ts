@@ -15,6 +15,7 @@ export interface Metrics {
   /** How many examples a guard finds unfamiliar, and their mean anomaly, with each counted up to 1. Recall ignores both. */
   alarms: number;
   anomaly: number;
+  hitsByDevice: Map<string, number>;
 }
 
 /** What a running task's models are scored on. */
@@ -28,7 +29,9 @@ export interface ValidationSet {
 export function validationSetOf(classes: readonly ClassSample[], heldOut: readonly Example[]): ValidationSet {
   const held = classes.map(({ label }) => heldOut.filter((example) => example.label === label));
   return {
-    examples: classes.map(({ examples }, at) => (held[at].length > 0 ? held[at] : examples)),
+    examples: classes.map(({ examples }, at) =>
+      held[at].length > 0 ? held[at] : examples.filter(({ isCopy }, place) => !isCopy || place === 0),
+    ),
     unvalidated: classes.filter((_, at) => held[at].length === 0).map(({ label }) => label),
   };
 }
@@ -47,12 +50,14 @@ export function metricsOf(model: CompactModel, features: number[], classes: read
   // Calibration differs from model to model, and would move the loss of two that decide alike.
   const raw = { ...model, classifier: { ...model.classifier, confidence: RAW_TABLE } };
   const total = { recall: 0, loss: 0, alarms: 0, anomaly: 0 };
+  const hitsByDevice = new Map<string, number>();
   for (const examples of classes) {
     let [hits, loss] = [0, 0];
-    for (const { label, values } of examples) {
+    for (const { label, values, device } of examples) {
       const { classIndex, confidence, anomaly = 0 } = nearestClass(raw, pick(values, features));
       const isRight = model.classes[classIndex] === label;
       if (isRight) hits++;
+      hitsByDevice.set(device, (hitsByDevice.get(device) ?? 0) + Number(isRight));
       loss += isRight ? 1 - confidence : confidence;
       if (anomaly >= 1) total.alarms++;
       total.anomaly += Math.min(anomaly, 1);
@@ -63,6 +68,7 @@ export function metricsOf(model: CompactModel, features: number[], classes: read
   const exampleCount = classes.flat().length;
   return {
     exampleCount,
+    hitsByDevice,
     alarms: total.alarms,
     anomaly: total.anomaly / exampleCount,
     recall: total.recall / classes.length,

@@ -1,4 +1,5 @@
 // How a running task's models do on its held-out examples.
+import { admitExamples } from '../compact/admission.ts';
 import { CompactionError } from '../compact/budget.ts';
 import { CandidateBuilder } from '../compact/candidates.ts';
 import type { Order } from '../compact/compactor.ts';
@@ -53,7 +54,7 @@ export function assess(job: AssessmentJob): Assessment {
 
 /** What a release under another budget would score. Nothing is released. */
 export function trySize(job: SizeJob, cache?: DistanceCache): SizeFinding {
-  const builder = new CandidateBuilder({ ...job, cache });
+  const builder = new CandidateBuilder({ ...job, ...admitExamples(job), cache });
   const { sample, validated } = sampleValidationSet(job.learner, builder.classes, builder.heldOut);
   try {
     const { model } = builder.compactorFor(job.budget).select();

@@ -1,4 +1,5 @@
 // A task's releases, and who should run which. Plain data, and part of the stored format.
+import { greatest } from 'd3-array';
 import type { Calibration } from '../model/decision.ts';
 import { decodeModel, encodeModel } from '../model/format.ts';
 import type { Size } from '../protocol/commands.ts';
@@ -42,6 +43,9 @@ export interface Decision {
   score: number | null;
   unvalidated: string[];
   disputed: number;
+  disputedDevice?: string;
+  /** The new classes that look like established ones, and the devices whose examples were set aside. */
+  withheld?: { classes: { label: string; like: string }[]; devices: { device: string; examples: number }[] };
   newDeviceScore?: number;
   /** The format in which no model fitted the budget's bytes, if that is why there is none. */
   misfit?: number;
@@ -72,6 +76,8 @@ export interface Releases {
   sizes?: { profile: string; over: string; size: Size }[];
   /** The profiles whose bytes hold no model of format 1, and under what that was found. */
   misfits?: { profile: string; under: string }[];
+  /** What an operator has let in, whatever it looks like. */
+  admitted?: { classes: string[]; devices: string[] };
   /** For the learner's own predictions, as the gate last measured it. */
   calibration?: Calibration;
 }
@@ -87,6 +93,15 @@ export function withdrawReleases(releases: Releases): void {
 
 export function recordOf({ profiles }: Releases, profile: string): ProfileRecord | undefined {
   return profiles.find(({ decision }) => decision.profile === profile);
+}
+
+/** By the latest decision, less what an operator has let in since. */
+export function withheldClasses({ profiles, admitted }: Releases): { label: string; like: string }[] {
+  return latestDecision(profiles)?.withheld?.classes.filter(({ label }) => !admitted?.classes.includes(label)) ?? [];
+}
+
+export function latestDecision(profiles: ProfileRecord[]): ProfileRecord['decision'] | undefined {
+  return greatest(profiles, ({ decision }) => decision.learned)?.decision;
 }
 
 /** What a candidate has to beat. */

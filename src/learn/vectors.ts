@@ -37,3 +37,20 @@ export function pick(values: Float32Array, features: readonly number[]): number[
 export function splitRows(values: Float32Array, width: number): Float32Array[] {
   return Array.from({ length: values.length / width }, (_, row) => values.subarray(row * width, (row + 1) * width));
 }
+
+/** Of each column. Missing values are left out, and a column without any others has NaN. */
+export function meanAndDeviation(rows: readonly Float32Array[]): { mean: Float64Array; deviation: Float64Array } {
+  const [counts, mean, squares] = [0, 1, 2].map(() => new Float64Array(rows[0].length));
+  for (const row of rows) {
+    for (let at = 0; at < row.length; at++) {
+      if (Number.isNaN(row[at])) continue;
+      const step = row[at] - mean[at];
+      mean[at] += step / ++counts[at];
+      squares[at] += step * (row[at] - mean[at]);
+    }
+  }
+  return {
+    mean: mean.map((value, at) => (counts[at] > 0 ? value : Number.NaN)),
+    deviation: squares.map((square, at) => Math.sqrt(square / counts[at])),
+  };
+}

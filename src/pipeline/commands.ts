@@ -5,6 +5,7 @@ import { dropDevice, type Edit, eraseStretch, isEdit, relabellingOf, relabelSpan
 import { attribute } from './ingest/join.ts';
 import { overlaps } from './ingest/recordings/relabel.ts';
 import type { Profile } from './plan.ts';
+import { letIn, strayClasses } from './release/admission.ts';
 import { setBudget } from './release/budgets.ts';
 import { dropOrphanedReleases } from './release/personal.ts';
 import { type Moved, renumber, steer } from './release/rollouts.ts';
@@ -17,6 +18,9 @@ export interface Answered {
   /** What was carried out, if anything. */
   done?: CommandMessage;
 }
+
+/** The newest classes may still be growing. */
+const [NEWEST_SPARED, EVICTED_AT_ONCE] = [32, 32];
 
 /** Carries out an operator's command. One that is refused changes nothing. */
 export function applyCommand(task: Task, command: CommandMessage): (Moved | Answered)[] {
@@ -37,6 +41,11 @@ function carryOut(task: Task, message: CommandMessage): { examples?: number; mov
     const examples = edit(task, message);
     dropOrphanedReleases(manager);
     return { examples };
+  }
+  if (message.command === 'admit') {
+    letIn(manager, message);
+    task.trainer.outdateReleases();
+    return {};
   }
   if (message.command === 'renumber') return { moves: renumber(manager, message.from) };
   const profile = findProfile(task, message.profile);
@@ -83,6 +92,21 @@ function edit({ ingest, trainer }: Task, message: Edit): number {
   const changed = editExamples(trainer, ({ label }) => (labels.includes(label) ? by : label));
   for (const labelled of relabelSpans(ingest, labels, by)) train(trainer, attribute(ingest, labelled)[0]);
   return changed;
+}
+
+/** When the places for classes are full, strays give up theirs. Their samples stay, without a label. */
+export function evictStrayClasses({ ingest, trainer, manager }: Task): void {
+  const { counters } = ingest;
+  if (counters.labels.length < trainer.learner.classesMax) return;
+  const strays = strayClasses(manager, counters.labels.slice(0, -NEWEST_SPARED)).slice(0, EVICTED_AT_ONCE);
+  if (strays.length === 0) return;
+  relabelSpans(ingest, strays, null);
+  trainer.dropClasses(strays);
+  counters.evicted = {
+    count: (counters.evicted?.count ?? 0) + strays.length,
+    latest: strays[0],
+    atMs: ingest.time.nowMs,
+  };
 }
 
 /** A task with one profile needs no name for it. */

@@ -23,4 +23,9 @@ export type LogEvent =
   | { type: 'brokerStart' };
 
 /** What the log holds. A task's state is a fold over its entries, and `atMs` is the only clock that the fold sees. */
-export type Entry = LogEvent & { task: string; atMs: number };
+export type Entry = LogEvent & {
+  task: string;
+  atMs: number;
+  /** How far the gateway's clock was set since the task's entry before. */
+  stepMs?: number;
+};

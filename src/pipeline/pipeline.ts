@@ -4,7 +4,7 @@
 // state of its own part. It takes the events that it names, and all others pass it by.
 import { filter, map, type OperatorFunction } from 'rxjs';
 import type { Logged } from '../store/log.ts';
-import { type Answered, applyCommand } from './commands.ts';
+import { type Answered, applyCommand, evictStrayClasses } from './commands.ts';
 import type { Entry, LogEvent } from './entries.ts';
 import { admit, type Received, type Refused, type Reported } from './ingest/admit.ts';
 import { applyEdit } from './ingest/edits.ts';
@@ -14,6 +14,7 @@ import { giveUpOnStragglers, observe, putInOrder, type Sampled } from './ingest/
 import { type Predicted, predict, relayPrediction } from './ingest/predict.ts';
 import { admitForeign, admitOverdue } from './ingest/sources/admit.ts';
 import { type LabelledSpan, noteLabel } from './ingest/spans.ts';
+import { followStamp } from './ingest/steady-clock.ts';
 import { countRepeat, noteAssessment } from './release/history.ts';
 import type { ReleaseManager } from './release/manager.ts';
 import { dropOrphanedReleases, notePersonalDecision, type Personalised } from './release/personal.ts';
@@ -55,6 +56,7 @@ export function foldTask(task: Task): OperatorFunction<Logged<Entry>, Output> {
         brokerStart: () => giveCanariesTime(manager),
       }),
       // What reaches back, or into every part
+      watch({ sampled: () => evictStrayClasses(task) }),
       on({
         withdrawn: (window) => keepUnlabelled(ingest, window),
         command: ({ command }) => applyCommand(task, command),
@@ -88,6 +90,7 @@ function foldIngest(
       map(({ position, entry }): LogEvent => {
         time.position = position;
         time.nowMs = entry.atMs;
+        followStamp(ingest.clock, entry);
         return entry;
       }),
       on({

@@ -1,5 +1,5 @@
 import { calibrated } from '../compact/calibration.ts';
-import { type Releases, releaseFor } from '../fleet/releases.ts';
+import { type Releases, releaseFor, withheldClasses } from '../fleet/releases.ts';
 import type { Member } from '../fleet/shadow.ts';
 import type { Learner } from '../learn/learner.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
@@ -44,8 +44,9 @@ export class Predictor {
    * What a device is told, given the learner's own prediction. Only a release can say `unknown`, so where the device's
    * does, the gateway runs it too, and the two agree.
    */
-  answer(device: Member, values: Float32Array, { label, confidence }: Prediction): Prediction {
+  answer(device: Member, values: Float32Array, { label: own, confidence }: Prediction): Prediction {
     const { releases } = this.#models;
+    const label = withheldClasses(releases).find((withheld) => withheld.label === own)?.like ?? own;
     const release = releaseFor(releases, device);
     const guarded = release && guardOf(modelOf(release)) && runRelease(release, this.#space, values);
     const { calibration } = releases;

@@ -1,11 +1,15 @@
-import { sum } from 'd3-array';
+import { groups, rollup, sum } from 'd3-array';
 import { summariseFleet } from '../fleet/shadow.ts';
 import type { Counters } from '../protocol/messages.ts';
 import type { RecordingsStatus } from '../protocol/recordings.ts';
-import type { StatusMessage, Warning } from '../protocol/status.ts';
+import { quote } from '../protocol/refusal.ts';
+import { type StatusMessage, WARNINGS_OF_A_KIND_MAX, type Warning } from '../protocol/status.ts';
 import { totalOf } from './ingest/counters.ts';
+import type { Ingest } from './ingest/ingest.ts';
 import { CHUNK_BYTES } from './ingest/recordings/recordings.ts';
+import { troubleWarnings } from './ingest/troubles.ts';
 import type { TaskPlan } from './plan.ts';
+import { admissionWarnings } from './release/admission.ts';
 import { unevaluated } from './release/candidates.ts';
 import { formatWarnings } from './release/formats.ts';
 import { wearersBehind } from './release/personal.ts';
@@ -13,13 +17,26 @@ import { profileStatus } from './release/status.ts';
 import type { Task } from './task.ts';
 import { driftStatus } from './training/drift.ts';
 
-export interface IngestStatus {
+/** A cluster's worker of an earlier release tells only its counters. */
+export interface IngestStatus extends Partial<Pick<StatusMessage, 'recordings' | 'used' | 'unused' | 'warnings'>> {
   counters: Counters;
-  recordings?: RecordingsStatus;
+}
+
+export function ingestStatusOf(ingest: Ingest): IngestStatus {
+  const { counters, recordings } = ingest;
+  const { used, unused } = counters;
+  return {
+    counters: totalOf([counters]),
+    used,
+    unused: { ...unused },
+    recordings: recordings.status,
+    warnings: troubleWarnings(ingest),
+  };
 }
 
 /** A limit that was raised has room again, and its warning goes. */
 const FULL_SHARE = 0.5;
+const EVICTION_SHOWN_MS = 3_600_000;
 
 /**
  * `inFlight` is what the task cannot see for itself: messages still in the log, and releases not yet published.
@@ -31,7 +48,8 @@ export function statusOf(
   elsewhere: IngestStatus[] = [],
 ): Omit<StatusMessage, 'online' | 'publicKey'> {
   const { ingest, trainer, manager, devices, releases, plan } = task;
-  const kept = [ingest.recordings.status, ...elsewhere.flatMap(({ recordings }) => recordings ?? [])];
+  const ingests = [ingestStatusOf(ingest), ...elsewhere];
+  const kept = ingests.flatMap(({ recordings }) => recordings ?? []);
   const total = (key: keyof RecordingsStatus): number => sum(kept, (status) => status[key]);
   const recordings = {
     labelledBytes: total('labelledBytes'),
@@ -40,7 +58,7 @@ export function statusOf(
   };
   const profiles = plan.profiles.map((profile) => [profile.name, profileStatus(manager, profile)] as const);
   return {
-    ...totalOf([ingest.counters, ...elsewhere.map(({ counters }) => counters)]),
+    ...totalOf(ingests.map(({ counters }) => counters)),
     learned: trainer.learned,
     pending:
       inFlight +
@@ -54,7 +72,21 @@ export function statusOf(
     profiles: Object.fromEntries(profiles),
     devices: summariseFleet(devices.all(), releases),
     drift: driftStatus(trainer.drift),
-    warnings: [...formatWarnings(manager), ...recordingWarnings(plan, recordings)],
+    used: sum(ingests, ({ used }) => used),
+    unused: Object.fromEntries(
+      rollup(
+        ingests.flatMap(({ unused = {} }) => Object.entries(unused)),
+        (counts) => sum(counts, ([, count]) => count),
+        ([reason]) => reason,
+      ),
+    ),
+    warnings: bounded([
+      ...ingests.flatMap(({ warnings = [] }) => warnings),
+      ...admissionWarnings(manager),
+      ...evictionWarnings(ingest),
+      ...formatWarnings(manager),
+      ...recordingWarnings(plan, recordings),
+    ]),
   };
 }
 
@@ -65,4 +97,16 @@ function recordingWarnings({ recordings }: TaskPlan, { labelledBytes, droppedByt
     `labelled recordings fill their ${recordings.megabytes} MB, so the oldest of the largest classes give way. Their ` +
     'examples stay, but cannot be exported or cut again. Raise "recordings.megabytes" to keep more';
   return [{ code: 'recordings-full', message, count: Math.ceil(droppedBytes / 2 ** 20) }];
+}
+
+function evictionWarnings({ counters: { evicted }, time }: Ingest): Warning[] {
+  if (!evicted || time.nowMs - evicted.atMs > EVICTION_SHOWN_MS) return [];
+  const message =
+    `the places for classes ran out, so ${evicted.count} that were in no release, such as ${quote(evicted.latest)}, have ` +
+    'lost their labels. Look for a device that sends a new label each time';
+  return [{ code: 'stray-classes', message, count: evicted.count }];
+}
+
+function bounded(warnings: Warning[]): Warning[] {
+  return groups(warnings, ({ code }) => code).flatMap(([, some]) => some.slice(0, WARNINGS_OF_A_KIND_MAX));
 }

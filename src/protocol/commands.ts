@@ -15,6 +15,7 @@ export type CommandMessage =
   | { command: 'delete'; class: string }
   | { command: 'forget'; device: string }
   | { command: 'erase'; device: string; clock: number; from: number; to: number }
+  | { command: 'admit'; class?: string; device?: string }
   | { command: 'approve'; profile?: string; release?: number }
   | { command: 'pin'; profile?: string; release?: number }
   | { command: 'rollback'; profile?: string; to?: number; from?: number }
@@ -68,13 +69,20 @@ const commandSchema = z.discriminatedUnion(
       })
       .refine(({ from, to }) => from < to, '"from" must be before "to"'),
     z.strictObject({ command: z.literal('approve'), profile, release: count.optional() }),
+    z
+      .strictObject({
+        command: z.literal('admit'),
+        class: className.optional(),
+        device: z.string().max(4096).optional(),
+      })
+      .refine((given) => (given.class === undefined) !== (given.device === undefined), 'expected "class" or "device"'),
     z.strictObject({ command: z.literal('pin'), profile, release: count.optional() }),
     z.strictObject({ command: z.literal('rollback'), profile, to: count.optional(), from: count.optional() }),
     z.strictObject({ command: z.literal('resume'), profile }),
     z.strictObject({ command: z.literal('budget'), profile, budget: size.nullable() }),
     z.strictObject({ command: z.literal('renumber'), from: count.max(RENUMBER_MAX) }),
   ],
-  'expected rename, merge, delete, forget, erase, approve, pin, rollback, resume, budget or renumber',
+  'expected rename, merge, delete, forget, erase, admit, approve, pin, rollback, resume, budget or renumber',
 );
 
 /** Throws a `MessageError`. */

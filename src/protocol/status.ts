@@ -51,6 +51,9 @@ export interface DriftStatus {
   latest?: { atMs: number; devices: string[] | null };
 }
 
+/** The status lists this many warnings of each code, and the first of them say what the rest would. */
+export const WARNINGS_OF_A_KIND_MAX = 32;
+
 /** Something that is wrong now. It goes away when its cause does. */
 export interface Warning {
   code: string;
@@ -59,6 +62,8 @@ export interface Warning {
   device?: string;
   class?: string;
   profile?: string;
+  /** The class that it could be merged into. */
+  like?: string;
   count: number;
 }
 
@@ -74,6 +79,9 @@ export interface StatusMessage extends Counters {
   classes: Record<string, number>;
   /** How many of those the learner remembers, and releases are fitted to or tested on. */
   remembered: number;
+  /** Frames, vectors and labels that were accepted: how many gave something, and how many gave nothing, by the reason. */
+  used: number;
+  unused: Record<string, number>;
   /** Absent when the task keeps none. */
   recordings?: RecordingsStatus;
   profiles: Record<string, ProfileStatus>;

@@ -40,9 +40,11 @@ export function openTask(config) {
     append,
     send: (route, device, message) => append({ type: 'received', route, device, payload: encode(message, 'msgpack') }),
     command: (message) => append({ type: 'command', command: message }).reply,
-    wait(ms) {
-      atMs += ms;
-      append({ type: 'tick' });
+    now: () => atMs,
+    /** With `stepMs`, the gateway's clock is also set by that much. */
+    wait(ms, stepMs = 0) {
+      atMs += ms + stepMs;
+      append({ type: 'tick', ...(stepMs && { stepMs }) });
     },
     status: () => statusOf(task, 0),
     /** The examples that it trains on, and those that it holds out. */

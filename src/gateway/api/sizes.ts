@@ -1,8 +1,10 @@
 import type { SizeFinding, SizeJob } from '../../evaluate/assess.ts';
+import { newestOf, recordOf } from '../../fleet/releases.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
 import type { Profile } from '../../pipeline/plan.ts';
 import { budgetOf, chosenSize, resized } from '../../pipeline/release/budgets.ts';
 import type { ReleaseManager } from '../../pipeline/release/manager.ts';
+import { modelOf } from '../../pipeline/running.ts';
 import type { SizesReport } from '../../protocol/api.ts';
 
 type Sweep = Omit<SizesReport, 'budget'>;
@@ -63,6 +65,8 @@ export class Sizes {
     } = this.#manager;
     const { space, seed } = plan;
     const [learner, heldOut] = [trainer.learner.snapshot(), heldExamples(trainer.holdOut)];
+    const newest = newestOf(recordOf(releases, profile.name));
+    const released = newest ? modelOf(newest).classes : [];
     const envelope = { task: plan.name, audience: profile.name, number: releases.lastNumber };
     for (const features of new Set(LADDER.map((count) => Math.min(count, space.names.length)))) {
       const found = await this.#trySize({
@@ -70,6 +74,8 @@ export class Sizes {
         heldOut,
         space,
         seed,
+        released,
+        admitted: releases.admitted,
         envelope,
         budget: resized(budget, { features }),
       });

@@ -3,11 +3,11 @@ import type { Releases } from '../../fleet/releases.ts';
 import { restoreLearner } from '../../learn/create.ts';
 import { type LearnerSnapshot, withFewerExamples } from '../../learn/learner.ts';
 import type { Models } from '../../pipeline/predictor.ts';
+import type { IngestStatus } from '../../pipeline/status.ts';
 import type { Task } from '../../pipeline/task.ts';
 import { OFF_THREAD } from '../../pipeline/training/trainer.ts';
 import type { RefusalReport } from '../../protocol/api.ts';
-import type { Counters, WantedMessage } from '../../protocol/messages.ts';
-import type { RecordingsStatus } from '../../protocol/recordings.ts';
+import type { WantedMessage } from '../../protocol/messages.ts';
 import { packValue } from '../../store/table.ts';
 import type { Cluster } from './connection.ts';
 import { type Assignment, keyOf } from './names.ts';
@@ -20,13 +20,10 @@ interface Snapshot {
 }
 
 /** From a partition, in the key-value store. All that came of the entries up to `position` has reached the learner's log. */
-export interface Progress {
+export interface Progress extends IngestStatus {
   position: number;
-  counters: Counters;
   /** Frames that wait for stragglers. */
   held: number;
-  /** Absent from a worker that keeps none. */
-  recordings?: RecordingsStatus;
   wanted: WantedMessage['windows'];
   refusals: RefusalReport[];
 }

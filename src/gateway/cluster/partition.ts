@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { max } from 'd3-array';
 import { filter, merge, type Observable } from 'rxjs';
 import { createReleases } from '../../fleet/releases.ts';
-import { totalOf } from '../../pipeline/ingest/counters.ts';
 import { Ingest } from '../../pipeline/ingest/ingest.ts';
 import { foldPartition } from '../../pipeline/pipeline.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import { Predictor } from '../../pipeline/predictor.ts';
 import { bytesOfRecord, type RepartitionRecord } from '../../pipeline/repartition.ts';
+import { ingestStatusOf } from '../../pipeline/status.ts';
 import { blankLearnerFor } from '../../pipeline/training/trainer.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import { RecentActivity } from '../api/recent-activity.ts';
@@ -113,12 +113,7 @@ function progressReporter(
   let told: Progress | undefined;
   return {
     note(position) {
-      noted = {
-        position,
-        counters: totalOf([ingest.counters]),
-        held: ingest.devices.held,
-        recordings: ingest.recordings.status,
-      };
+      noted = { ...ingestStatusOf(ingest), position, held: ingest.devices.held };
     },
     reporting$: every(PROGRESS_MS, async () => {
       const progress = noted && {

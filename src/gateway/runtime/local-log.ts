@@ -1,5 +1,6 @@
 import { asyncScheduler, type TimestampProvider } from 'rxjs';
 import type { Entry, LogEvent } from '../../pipeline/entries.ts';
+import { STEP_MIN_MS } from '../../pipeline/ingest/steady-clock.ts';
 import type { Logged } from '../../store/log.ts';
 import type { Store } from '../../store/store.ts';
 import { bytesOf, type EntryLog } from './log.ts';
@@ -37,6 +38,9 @@ export class LocalLog implements EntryLog {
   readonly #inherited: number;
   /** The sizes of all messages since then. */
   readonly #bytes = { appended: 0, folded: 0 };
+  /** The wall clock less the monotonic one: when the log was opened, and at each task's latest step. */
+  readonly #skewMs = Date.now() - uptimeMs();
+  readonly #skews = new Map<string, number>();
   #folded: number;
   #wake = (): void => {};
   #isStopping = false;
@@ -64,7 +68,7 @@ export class LocalLog implements EntryLog {
     const atMs = (this.#options.clock ?? asyncScheduler).now();
     let position: number;
     try {
-      position = await this.#store.log.append(Object.assign({ task, atMs }, event));
+      position = await this.#store.log.append(Object.assign({ task, atMs }, event, this.#stepFor(task, atMs)));
     } catch (cause) {
       this.#fault ??= { cause };
       this.stop();
@@ -110,6 +114,15 @@ export class LocalLog implements EntryLog {
     this.#wake();
   }
 
+  #stepFor(task: string, atMs: number): Pick<Entry, 'stepMs'> | undefined {
+    if ((this.#options.clock ?? asyncScheduler) !== asyncScheduler) return undefined;
+    const skewMs = atMs - uptimeMs();
+    const stepMs = Math.round(skewMs - (this.#skews.get(task) ?? this.#skewMs));
+    if (Math.abs(stepMs) < STEP_MIN_MS) return undefined;
+    this.#skews.set(task, skewMs);
+    return { stepMs };
+  }
+
   #admit(task: string, bytes: number): void {
     if (this.#bytes.appended + bytes - this.#bytes.folded > OVERFLOW_BYTES) {
       this.#options.onOverflow?.();
@@ -140,6 +153,10 @@ export class LocalLog implements EntryLog {
       };
     });
   }
+}
+
+function uptimeMs(): number {
+  return 1000 * process.uptime();
 }
 
 function closing(): Error {

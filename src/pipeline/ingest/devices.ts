@@ -5,12 +5,14 @@ import type { Cutter } from '../../signal/windows.ts';
 import { Bundled } from '../../store/bundled.ts';
 import type { StateStore } from '../../store/store.ts';
 import type { StreamTime } from '../plan.ts';
+import type { Arrival } from './arrivals.ts';
 import { forgetOld, type Recent } from './duplicates.ts';
 import type { Kind, Run } from './gaps.ts';
 import { createLabelTrack, type LabelTrack } from './labels.ts';
 import type { SignalMerger } from './sources/signal-merger.ts';
 import type { VectorMerger } from './sources/vector-merger.ts';
 import { createTimeline, type Timeline } from './timeline.ts';
+import type { Trouble, WindowProgress } from './troubles.ts';
 
 /** Everything that a task knows about one device. Plain data, and part of the stored format. */
 export interface Device {
@@ -30,6 +32,12 @@ export interface Device {
   cutter: Cutter | null;
   labels: LabelTrack;
   shadow: Shadow;
+  /** When its samples came, in a task without recordings. */
+  arrivals?: Arrival[];
+  /** Labels for samples that have yet to arrive, on the gateway's steady clock. */
+  awaited?: Pick<LabelTrack, 'spans'>;
+  progress?: WindowProgress;
+  trouble?: Trouble;
   /** Its latest predictions, in a task that smooths them. */
   ballot?: { clock: number; lastMs: number; votes: Prediction[] };
 }
@@ -64,6 +72,8 @@ function heldBy({ timeline, merger }: Device): number {
 export class Devices {
   /** The devices that hold frames back for stragglers. */
   readonly waiting = new Set<Device>();
+  /** Those that have a trouble. */
+  readonly troubled = new Set<Device>();
   /** In the order that they were last heard. */
   readonly #byName = new Map<string, Device>();
   readonly #saved: Bundled<Device>;
@@ -78,6 +88,7 @@ export class Devices {
       this.#byName.set(device.name, device);
       this.#heardAt = device.heardAt;
       if (heldBy(device) > 0) this.waiting.add(device);
+      if (device.trouble) this.troubled.add(device);
     }
   }
 
@@ -118,6 +129,8 @@ export class Devices {
     this.#saved.outdate(device.name);
     if (heldBy(device) > 0) this.waiting.add(device);
     else this.waiting.delete(device);
+    if (device.trouble) this.troubled.add(device);
+    else this.troubled.delete(device);
   }
 
   /** Drops all that a device has sent. What it said about itself stays, so that it goes on getting releases. */
@@ -125,7 +138,8 @@ export class Devices {
     const device = this.#byName.get(name);
     if (!device) return false;
     const { merger, timeline, cutter, labels } = createDevice(name, position);
-    this.changed(Object.assign(device, { merger, timeline, cutter, labels, ballot: undefined, heardAtMs: 0 }));
+    for (const key of ['ballot', 'arrivals', 'awaited', 'progress', 'trouble'] as const) device[key] = undefined;
+    this.changed(Object.assign(device, { merger, timeline, cutter, labels, heardAtMs: 0 }));
     return true;
   }
 
@@ -152,6 +166,7 @@ export class Devices {
     for (const { device } of ranked.slice(0, FORGOTTEN_AT_ONCE)) {
       this.#byName.delete(device.name);
       this.waiting.delete(device);
+      this.troubled.delete(device);
       this.#saved.outdate(device.name);
     }
   }

@@ -8,6 +8,7 @@ import { createCounters, type IngestCounters } from './counters.ts';
 import { Devices } from './devices.ts';
 import { retentionOf, waitingMsOf, waitingWindowsMaxOf } from './limits.ts';
 import { Recordings } from './recordings/recordings.ts';
+import type { SteadyClock } from './steady-clock.ts';
 
 const [SECTION, NAME] = ['task', 'tally'];
 
@@ -19,6 +20,7 @@ export class Ingest {
   readonly shape: SampleShape;
   readonly windowMs: number;
   readonly counters: IngestCounters;
+  readonly clock: SteadyClock;
   readonly devices: Devices;
   /** The windows that wait for a label. */
   readonly backlog: Backlog;
@@ -33,15 +35,24 @@ export class Ingest {
     this.predictor = predictor;
     this.shape = bank ? { ...bank.spec, features: names } : { names };
     this.windowMs = windowMsOf(plan.space);
-    this.counters = store.get(SECTION, NAME) ?? createCounters();
+    this.counters = { ...createCounters(), ...store.get(SECTION, NAME) };
+    this.clock = store.get(SECTION, 'clock') ?? { lastMs: 0, skewMs: 0 };
     this.devices = new Devices(store);
     this.backlog = backlog;
-    this.recordings = new Recordings(context, retentionOf(plan));
+    this.recordings = new Recordings(context, retentionOf(plan), () => this.steadyMs());
     this.#store = store;
   }
 
+  /** A time of the gateway's, by default now, on the steady clock. */
+  steadyMs(gatewayMs = this.time.nowMs): number {
+    return gatewayMs - this.clock.skewMs;
+  }
+
   backlogHorizon(nowMs = this.time.nowMs): Horizon {
-    return { serial: this.counters.kept - waitingWindowsMaxOf(this.plan), keptAtMs: nowMs - waitingMsOf(this.plan) };
+    return {
+      serial: this.counters.kept - waitingWindowsMaxOf(this.plan),
+      keptAtMs: this.steadyMs(nowMs) - waitingMsOf(this.plan),
+    };
   }
 
   get unsavedBytes(): number {
@@ -55,6 +66,7 @@ export class Ingest {
 
   save(): void {
     this.#store.put(SECTION, NAME, this.counters);
+    this.#store.put(SECTION, 'clock', this.clock);
     this.devices.save();
     this.recordings.save();
     this.backlog.save(this.backlogHorizon());

@@ -9,6 +9,7 @@ import { labelCovering } from './labels.ts';
 import type { Observation } from './observe.ts';
 import { trackOf } from './recordings/chunk.ts';
 import { windowAt } from './recordings/cut.ts';
+import { noteExample } from './troubles.ts';
 
 export type NewExample = Omit<Example, 'id'>;
 
@@ -31,6 +32,7 @@ export interface Attributed extends Labelled {
 /** An example when one label covers the observation. Otherwise it goes to the backlog. */
 export function joinLabel(ingest: Ingest, { device, clock, firstMs, lastMs, values, label }: Observation): Labelled[] {
   const window = { device: device.name, clock, firstMs, lastMs, values };
+  if (label !== undefined) noteExample(ingest, device, label);
   if (label !== undefined) return [labelledOf(ingest, { label, ...window })];
   keepUnlabelled(ingest, window);
   return [];
@@ -50,7 +52,7 @@ export function labelledOf({ plan, recordings }: Ingest, example: NewExample & {
 export function keepUnlabelled(
   ingest: Ingest,
   { device, clock, firstMs, lastMs, values }: Omit<Unlabelled, 'serial' | 'keptAtMs'>,
-  keptAtMs = ingest.time.nowMs,
+  keptAtMs = ingest.steadyMs(),
 ): void {
   ingest.backlog.keep({
     serial: ingest.counters.kept++,

@@ -3,12 +3,15 @@ import { computeBank } from '../../kernel/bank.ts';
 import type { Frame, Label, Vector } from '../../protocol/parse.ts';
 import type { Bank } from '../../signal/bank.ts';
 import { breakRun, createCutter } from '../../signal/windows.ts';
+import { arrivalOf, noteArrival } from './arrivals.ts';
+import { countUnused } from './counters.ts';
 import type { Device } from './devices.ts';
 import type { Ingest } from './ingest.ts';
 import { hasLabelWithin, labelCovering } from './labels.ts';
 import { cutFrame } from './recordings/cut.ts';
 import { record, recordedFrameOf } from './recordings/record.ts';
 import { type Moment, type Placed, place, placeOverdue } from './timeline.ts';
+import { noteFrame } from './troubles.ts';
 
 /** A message that has found its place on its device's clock. */
 export interface Sampled {
@@ -29,7 +32,10 @@ export interface Observation {
 }
 
 export function putInOrder(ingest: Ingest, device: Device, message: Frame | Vector | Label): Sampled[] {
-  return locate(ingest, device, place(device.timeline, message, momentOf(ingest)));
+  const placed = place(device.timeline, message, momentOf(ingest));
+  const inOrder = placed.filter((each) => each.type !== 'late');
+  countUnused(ingest.counters, 'late', placed.length - inOrder.length);
+  return locate(ingest, device, inOrder);
 }
 
 export function giveUpOnStragglers(ingest: Ingest): Sampled[] {
@@ -43,6 +49,7 @@ export function observe(ingest: Ingest, { device, placed }: Sampled): Observatio
   if (placed.type === 'label') return [];
   const isDropped = isShed(ingest, device, placed);
   if (isDropped) ingest.counters.shed++;
+  if (isDropped) countUnused(ingest.counters, 'shed');
   const { clock } = placed;
   const observations: Observation[] = [];
   const note = (firstMs: number, lastMs: number, values: Float32Array, own?: string): void => {
@@ -61,6 +68,13 @@ export function observe(ingest: Ingest, { device, placed }: Sampled): Observatio
     cutFrame(bank.spec, device.cutter, isDropped ? { ...frame, length: 0 } : frame, ({ firstMs, lastMs, channels }) =>
       note(firstMs, lastMs, computeBank(bank, channels)),
     );
+  }
+  if (!isDropped) {
+    if (placed.type === 'frame' && frame.length > 0)
+      noteFrame(ingest, device, frame, placed.frame.t, observations.length > 0);
+    else ingest.counters.used++;
+    if (frame.length > 0)
+      noteArrival(device, chunk, arrivalOf(ingest, clock, frame, placed.type === 'frame' ? placed.heldMs : 0));
   }
   if (!chunk) return observations;
   for (const { firstMs, label } of observations) ingest.recordings.addWindow(chunk, firstMs, label ?? null);

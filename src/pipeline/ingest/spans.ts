@@ -1,13 +1,17 @@
 // What a label does: to the device's later samples, to its recordings, and to the windows that waited for it.
-
 import type { Stretch } from '../../protocol/recordings.ts';
+import { arrivalOf, arrivedWithin, partWithin } from './arrivals.ts';
+import { countUnused } from './counters.ts';
+import type { Device } from './devices.ts';
 import type { Ingest } from './ingest.ts';
 import { keepUnlabelled, type Labelled, labelledOf } from './join.ts';
 import { followClock, type LabelTrack, labelCovering, SLACK_MS, setLabel } from './labels.ts';
 import type { Sampled } from './observe.ts';
 import { valuesAt } from './recordings/cut.ts';
+import { recordedFrameOf } from './recordings/record.ts';
 import { labelRecordings, lengthMsOf, type Recorded, type Relabelled, recordedOf } from './recordings/relabel.ts';
-import type { PlacedFrame, PlacedLabel } from './timeline.ts';
+import type { Placed, PlacedFrame, PlacedLabel } from './timeline.ts';
+import { noteExample, noteLabelTrouble } from './troubles.ts';
 
 /** A label for a span of a device's time, which may contradict examples that were learned before. */
 export interface LabelledSpan {
@@ -25,24 +29,97 @@ export interface LabelledSpan {
 }
 
 const DAY_MS = 86_400_000;
+/** A span that lies further ahead of a device's samples is on another clock, as one from before a wrap is. */
+const AHEAD_MAX_MS = 3_600_000;
 
 /** Notes the label that a message carries. For a span, gives that and the examples that it makes of earlier windows. */
 export function noteLabel(ingest: Ingest, { device, placed }: Sampled): (LabelledSpan | Labelled)[] {
   if (placed.type !== 'label' || placed.clock === device.timeline.clock) followClock(device.labels, placed.clock);
-  if (placed.type === 'frame') noteInlineLabel(device.labels, placed);
-  if (placed.type !== 'label') return [];
+  if (placed.type !== 'label') {
+    noteSamples(ingest, device, placed);
+    return [];
+  }
+  const { label } = placed;
+  const events = stretchesOf(ingest, device, placed).flatMap((stretch) => {
+    const own = stretch.clock === device.labels.clock ? device.labels : undefined;
+    if (own) setLabel(own, label, stretch.fromMs, stretch.toMs);
+    return labelStretch(ingest, stretch, label, own);
+  });
+  accountForLabel(ingest, device, placed, events);
+  return events;
+}
 
-  const { clock, label, fromMs, toMs } = placed;
+function stretchesOf(ingest: Ingest, device: Device, placed: PlacedLabel): Stretch[] {
+  const { clock, label, fromMs, toMs, byArrival } = placed;
   const stretch = { device: device.name, clock, fromMs, toMs };
-  const own = clock === device.labels.clock ? device.labels : undefined;
-  if (own) setLabel(own, label, fromMs, toMs);
-  return [stretch, ...earlierStretches(ingest, stretch, placed)].flatMap((each) =>
-    labelStretch(ingest, each, label, each === stretch ? own : undefined),
+  if (!byArrival) return [stretch, ...earlierStretches(ingest, stretch, placed)];
+  const nowMs = ingest.steadyMs();
+  const [fromAtMs, toAtMs] = [ingest.steadyMs(byArrival.from), ingest.steadyMs(byArrival.to ?? Infinity)];
+  const holdsFromNow = toAtMs === Infinity && fromAtMs <= nowMs;
+  if (toAtMs > nowMs) {
+    device.awaited ??= { spans: [] };
+    setLabel(device.awaited, holdsFromNow ? null : label, Math.max(nowMs, fromAtMs), toAtMs);
+  }
+  return [...arrivedWithin(ingest, device, fromAtMs, toAtMs), ...(holdsFromNow ? [stretch] : [])];
+}
+
+/** Gives samples the labels that awaited them and their own, and notices a label that has ended before a window could fill. */
+function noteSamples(ingest: Ingest, device: Device, placed: Exclude<Placed, PlacedLabel>): void {
+  const { labels, awaited } = device;
+  if (awaited) {
+    const arrival = arrivalOf(ingest, placed.clock, recordedFrameOf(placed));
+    for (const { label, fromMs, toMs } of awaited.spans) {
+      const part = partWithin(arrival, fromMs, toMs);
+      if (part) setLabel(labels, label, part.fromMs, part.toMs);
+    }
+    if (awaited.spans.every(({ toMs }) => toMs < arrival.firstAtMs)) device.awaited = undefined;
+  }
+  if (placed.type !== 'frame' || placed.frame.length === 0) return;
+  noteInlineLabel(labels, placed);
+  const endMs = placed.startMs + placed.frame.length * placed.periodMs;
+  const ended = labels.spans.findLast(({ toMs }) => toMs < endMs - SLACK_MS);
+  if (
+    ended &&
+    ended.toMs >= (placed.joinsMs ?? placed.startMs) - SLACK_MS &&
+    ended.toMs - ended.fromMs < ingest.windowMs
+  ) {
+    noteLabelTrouble(ingest, device, 'label-short', ended.label);
+  }
+}
+
+function accountForLabel(
+  ingest: Ingest,
+  device: Device,
+  placed: PlacedLabel,
+  events: (LabelledSpan | Labelled)[],
+): void {
+  const { plan, counters, windowMs } = ingest;
+  const { label, byArrival } = placed;
+  const spans = events.filter((event) => event.type === 'span');
+  const { endMs } = device.timeline;
+  const isAhead = byArrival
+    ? (byArrival.to ?? Infinity) > ingest.time.nowMs
+    : endMs === null || (placed.toMs > endMs + SLACK_MS && placed.fromMs < endMs + AHEAD_MAX_MS);
+  // Without recordings, nothing tells whether the span had samples.
+  const hasSamples = spans.some(
+    ({ recorded }) => recorded?.stretches.length || (!plan.recordings && placed.fromMs < (endMs ?? 0)),
   );
+  const taught = events.length > spans.length;
+  if (isAhead || hasSamples || taught || label === null) counters.used++;
+  else countUnused(counters, 'label-unmatched');
+  if (label === null) return;
+  if (taught) noteExample(ingest, device, label);
+  else if (!isAhead && !hasSamples) noteLabelTrouble(ingest, device, 'label-unmatched', label);
+  else if (
+    !isAhead &&
+    spans.every(({ book }) => book.spans.every((span) => span.label !== label || span.toMs - span.fromMs < windowMs))
+  ) {
+    noteLabelTrouble(ingest, device, 'label-short', label);
+  }
 }
 
 /** A time of day means the same before a reboot, so a span reaches the earlier clocks where the later ones have no samples. */
-function earlierStretches({ recordings }: Ingest, stretch: Stretch, { reach }: PlacedLabel): Stretch[] {
+function earlierStretches({ recordings, clock: steady }: Ingest, stretch: Stretch, { reach }: PlacedLabel): Stretch[] {
   if (reach === 'own') return [];
   const stretches: Stretch[] = [];
   let { toMs } = stretch;
@@ -50,7 +127,7 @@ function earlierStretches({ recordings }: Ingest, stretch: Stretch, { reach }: P
     const part = { ...stretch, clock, toMs };
     const chunks = recordings
       .within(part)
-      .filter((chunk) => reach === 'any' || Math.abs(chunk.atMs - chunk.toMs) < DAY_MS);
+      .filter((chunk) => reach === 'any' || Math.abs(chunk.atMs + steady.skewMs - chunk.toMs) < DAY_MS);
     if (chunks.length === 0) continue;
     if (clock !== stretch.clock) stretches.push(part);
     toMs = chunks[0].fromMs;

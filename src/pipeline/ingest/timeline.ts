@@ -12,8 +12,8 @@ export interface Timeline {
   /** The `seq` of the last frame, and of the last label that followed it without a skip. */
   frameSeq: number | null;
   lastSeq: number | null;
-  /** The device's time less the gateway's. */
-  offsetMs: number;
+  /** The `t` of the last frame or vector. */
+  lastT?: number;
   /** Frames that came early, in order, waiting for those before them. */
   held: Held[];
   /** Recent gaps that were filled by interpolation. */
@@ -42,6 +42,8 @@ export interface PlacedFrame {
   periodMs: number;
   /** Where the frame before ended, if windows may reach across the two. */
   joinsMs: number | null;
+  /** How long it waited for stragglers. */
+  heldMs?: number;
 }
 
 export interface PlacedLabel {
@@ -55,9 +57,14 @@ export interface PlacedLabel {
    * times, so its spans reach only the earlier clocks that told the `true` time.
    */
   reach: 'own' | 'true' | 'any';
+  /** Its span by the gateway's clock, if that is how it was given. `fromMs` is then the device's now. */
+  byArrival?: { from?: number; to?: number };
 }
 
 export type Placed = PlacedFrame | { type: 'vector'; clock: number; vector: Vector; timeMs: number } | PlacedLabel;
+
+/** A frame that came after its gap was filled. */
+type Late = { type: 'late' };
 
 export const STRAGGLER_WAIT_MS = 500;
 const HELD_FRAMES_MAX = 64;
@@ -69,11 +76,11 @@ const CALENDAR_FROM_MS = 1e12;
 const RATE_CHANGE_MAX = 0.1;
 
 export function createTimeline(clock: number): Timeline {
-  return { clock, boot: null, endMs: null, rate: 0, frameSeq: null, lastSeq: null, offsetMs: 0, held: [], bridged: [] };
+  return { clock, boot: null, endMs: null, rate: 0, frameSeq: null, lastSeq: null, held: [], bridged: [] };
 }
 
 /** Takes a message, and gives everything that now has its place, in order. */
-export function place(timeline: Timeline, message: Frame | Vector | Label, moment: Moment): Placed[] {
+export function place(timeline: Timeline, message: Frame | Vector | Label, moment: Moment): (Placed | Late)[] {
   const rebooted = message.boot !== undefined && timeline.boot !== null && message.boot !== timeline.boot;
   const before = rebooted ? startClock(timeline, moment) : [];
   timeline.boot = message.boot ?? timeline.boot;
@@ -88,13 +95,13 @@ export function placeOverdue(timeline: Timeline, moment: Moment): Placed[] {
   return releaseHeld(timeline, moment, () => timeline.held.some(isOverdue));
 }
 
-function acceptFrame(timeline: Timeline, frame: Frame, moment: Moment): Placed[] {
+function acceptFrame(timeline: Timeline, frame: Frame, moment: Moment): (Placed | Late)[] {
   const { clock, endMs, held } = timeline;
   if (frame.length === 0) {
     noteSeq(timeline, frame.seq);
     return [{ type: 'frame', clock, frame, startMs: frame.t ?? endMs ?? -Infinity, periodMs: 0, joinsMs: endMs }];
   }
-  if (wasBridged(timeline, frame)) return [];
+  if (wasBridged(timeline, frame)) return [{ type: 'late' }];
   if (isEarly(timeline, frame)) {
     const next = held.findIndex((other) => precedes(frame, other.frame));
     held.splice(next < 0 ? held.length : next, 0, { frame, atMs: moment.atMs });
@@ -104,7 +111,9 @@ function acceptFrame(timeline: Timeline, frame: Frame, moment: Moment): Placed[]
   const lagMs = frame.t === undefined || endMs === null ? 0 : endMs - frame.t;
   const wentBack = lagMs > toleranceMs(frame);
   let before: Placed[] = [];
-  if (lagMs > BACKWARD_JUMP_MAX_MS || (wentBack && countsAfresh(timeline, frame)))
+  // Under a clock that stands still, samples could not be told apart by their times.
+  const isStopped = wentBack && frame.t === timeline.lastT;
+  if (lagMs > BACKWARD_JUMP_MAX_MS || isStopped || (wentBack && countsAfresh(timeline, frame)))
     before = startClock(timeline, moment);
   else if (frame.t === undefined && frame.seq === undefined) before = releaseHeld(timeline, moment, () => true);
   return [...before, placeFrame(timeline, { frame, atMs: moment.atMs }, moment), ...releaseHeld(timeline, moment)];
@@ -121,7 +130,7 @@ function releaseHeld(timeline: Timeline, moment: Moment, mustRelease = (): boole
   return placed;
 }
 
-function placeFrame(timeline: Timeline, { frame, atMs }: Held, { windowMs }: Moment): PlacedFrame {
+function placeFrame(timeline: Timeline, { frame, atMs }: Held, { windowMs, atMs: nowMs }: Moment): PlacedFrame {
   const { startMs, endMs, joins } = spanOf(timeline, frame, atMs, BRIDGED_SHARE_OF_WINDOW * windowMs);
   const sameRate = Math.abs(frame.rate / timeline.rate - 1) <= RATE_CHANGE_MAX;
   const joinsMs = joins && sameRate ? timeline.endMs : null;
@@ -130,9 +139,10 @@ function placeFrame(timeline: Timeline, { frame, atMs }: Held, { windowMs }: Mom
     timeline.bridged = [...timeline.bridged, { fromMs: joinsMs, toMs: startMs }].slice(-BRIDGES_REMEMBERED);
   }
   timeline.endMs = endMs;
-  timeline.offsetMs = endMs - atMs;
+  timeline.lastT = frame.t;
   timeline.frameSeq = timeline.lastSeq = frame.seq ?? null;
-  return { type: 'frame', clock: timeline.clock, frame, startMs, periodMs: (endMs - startMs) / frame.length, joinsMs };
+  const periodMs = (endMs - startMs) / frame.length;
+  return { type: 'frame', clock: timeline.clock, frame, startMs, periodMs, joinsMs, heldMs: Math.max(0, nowMs - atMs) };
 }
 
 /** The span that a frame's samples fill, and whether it carries on from the frame before. */
@@ -162,21 +172,26 @@ function spanOf(
 
 function placeVector(timeline: Timeline, vector: Vector, moment: Moment): Placed {
   const timeMs = vector.t ?? Math.max(moment.atMs, timeline.endMs ?? -Infinity);
-  if (timeline.endMs !== null && timeline.endMs - timeMs > BACKWARD_JUMP_MAX_MS) startClock(timeline, moment);
+  // Vectors may share a coarse time, but 0 again and again is a clock that was never set.
+  const isUnset = vector.t === 0 && timeline.lastT === 0;
+  if (isUnset || (timeline.endMs !== null && timeline.endMs - timeMs > BACKWARD_JUMP_MAX_MS))
+    startClock(timeline, moment);
   timeline.endMs = Math.max(timeMs + 1, timeline.endMs ?? -Infinity);
-  timeline.offsetMs = timeMs - moment.atMs;
+  timeline.lastT = vector.t;
   return { type: 'vector', clock: timeline.clock, vector, timeMs };
 }
 
 function placeLabel(timeline: Timeline, { label, from, to, clock, seq, boot }: Label): Placed {
   noteSeq(timeline, seq);
-  const isOffset = clock === 'gateway' || (clock === 'calendar' && (timeline.endMs ?? Infinity) < CALENDAR_FROM_MS);
-  const offsetMs = isOffset ? timeline.offsetMs : 0;
   const heldEndsMs = timeline.held.map(({ frame }) => (frame.t ?? -Infinity) + durationMs(frame));
-  const fromMs = from === undefined ? Math.max(timeline.endMs ?? -Infinity, ...heldEndsMs) : from + offsetMs;
-  const span = { type: 'label', label, fromMs, toMs: (to ?? Infinity) + offsetMs } as const;
+  const nowMs = Math.max(timeline.endMs ?? -Infinity, ...heldEndsMs);
+  const span = { type: 'label', label, fromMs: from ?? nowMs, toMs: to ?? Infinity } as const;
   if (typeof clock === 'number') return { ...span, clock, reach: 'own' };
-  const isDated = from !== undefined && to !== undefined && fromMs >= CALENDAR_FROM_MS;
+  const isByArrival = clock === 'gateway' || (clock === 'calendar' && (timeline.endMs ?? Infinity) < CALENDAR_FROM_MS);
+  if (isByArrival && (from ?? to) !== undefined) {
+    return { ...span, fromMs: nowMs, toMs: Infinity, clock: timeline.clock, reach: 'own', byArrival: { from, to } };
+  }
+  const isDated = from !== undefined && to !== undefined && from >= CALENDAR_FROM_MS;
   return { ...span, clock: timeline.clock, reach: !isDated ? 'own' : boot === undefined ? 'any' : 'true' };
 }
 

@@ -2,7 +2,7 @@
 import { type Job, needsRelease, type Verdict } from '../../compact/gate.ts';
 import { locateFeatures } from '../../compact/metrics.ts';
 import type { FittedMixture } from '../../dissimilarity/mixture.ts';
-import { type Decision, newestOf, recordOf } from '../../fleet/releases.ts';
+import { type Decision, newestOf, recordOf, withheldClasses } from '../../fleet/releases.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
 import type { Example } from '../../learn/learner.ts';
 import { type CompactModel, encodeModel } from '../../model/format.ts';
@@ -73,6 +73,8 @@ export async function decide(
     currentScore,
     unvalidated,
     disputed = 0,
+    disputedDevice,
+    withheld,
     newDeviceScore,
     isOverBudget,
     calibration,
@@ -87,6 +89,7 @@ export async function decide(
     envelope: { task: plan.name, audience: profile.name, number },
     current: newestOf(recordOf(releases, profile.name))?.bytes ?? null,
     outdated: isOutdated(manager, profile),
+    admitted: releases.admitted,
     seed: plan.seed,
   });
   const decision: Decision = {
@@ -98,6 +101,8 @@ export async function decide(
     score: release ? score : currentScore,
     unvalidated,
     disputed,
+    ...(disputedDevice !== undefined && { disputedDevice }),
+    ...(withheld && { withheld }),
     ...(newDeviceScore !== undefined && unlabelled.length === 0 && { newDeviceScore }),
     ...(isOverBudget && { misfit: budget.format }),
     ...(calibration && { calibration }),
@@ -119,6 +124,7 @@ export function nextNumber({ plan, releases }: ReleaseManager): number {
 function isNeeded(manager: ReleaseManager, profile: Profile): boolean {
   const model = newestModel(manager, profile.name);
   const counts = countByClass(partialFor(manager, profile.name, model), manager.inputs.trainer.classCounts);
+  for (const { label } of withheldClasses(manager.releases)) counts.delete(label);
   return needsRelease(isOutdated(manager, profile) ? null : model, counts, budgetOf(manager, profile));
 }
 

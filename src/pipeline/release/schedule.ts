@@ -2,12 +2,12 @@ import {
   concatMap,
   defer,
   EMPTY,
-  exhaustMap,
   from,
-  interval,
   type Observable,
   type ObservableInput,
+  repeat,
   type SchedulerLike,
+  timer,
 } from 'rxjs';
 
 /** How far a profile's release has fallen behind its learner. Times are how long ago, and Infinity is never. */
@@ -46,5 +46,8 @@ export function evaluateWhenDue<Profile, Result>(
   clock?: SchedulerLike,
 ): Observable<Result> {
   const round$ = from(profiles).pipe(concatMap((profile) => defer(() => (due(profile) ? evaluate(profile) : EMPTY))));
-  return interval(POLL_MS, clock).pipe(exhaustMap(() => round$));
+  return timer(POLL_MS, clock).pipe(
+    concatMap(() => round$),
+    repeat(),
+  );
 }

@@ -128,6 +128,13 @@ export class Trainer {
     return changed.filter(({ isCopy }) => !isCopy).length;
   }
 
+  /** For classes that no release has, so none is outdated. */
+  dropClasses(labels: readonly string[]): void {
+    withdrawExamples(this.learner, this.holdOut, ({ label }) => labels.includes(label));
+    for (const label of labels) this.classCounts.delete(label);
+    this.noteOutsideChange();
+  }
+
   /** Counts a change to the partial examples, which releases are made from too. */
   noteOutsideChange(atMs = this.time.nowMs): void {
     this.#revisions++;

@@ -1,5 +1,6 @@
 import type { FeatureSpace } from '../../../model/inputs.ts';
 import { isSlow } from '../../../signal/spec.ts';
+import type { Arrival } from '../arrivals.ts';
 import { createLabelTrack, type LabelTrack, merged, type Span, setLabel } from '../labels.ts';
 
 /** Neighbouring frames of one device's clock, which are kept or dropped together. Plain data, and part of the stored format. */
@@ -15,9 +16,10 @@ export interface Chunk {
   runs: [fromMs: number, toMs: number][];
   fromMs: number;
   toMs: number;
-  /** When its first frame came, and its latest, by the gateway's clock. */
+  /** When its first frame came, and its latest, by the steady clock. */
   openedAtMs: number;
   atMs: number;
+  arrivals: Arrival[];
   bytes: number;
   /** Its earlier frames are stored apart, in parts. The number of the first, and the time that each reaches to. */
   firstPart: number;

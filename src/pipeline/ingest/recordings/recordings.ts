@@ -4,7 +4,7 @@ import type { RecordingsStatus, Stretch } from '../../../protocol/recordings.ts'
 import { Blobs } from '../../../store/blobs.ts';
 import { Bundled } from '../../../store/bundled.ts';
 import type { StateStore } from '../../../store/store.ts';
-import type { StageContext, StreamTime } from '../../plan.ts';
+import type { StageContext } from '../../plan.ts';
 import type { Span } from '../labels.ts';
 import { BACKWARD_JUMP_MAX_MS } from '../timeline.ts';
 import { type Chunk, type Layout, labelChunk, layoutOf } from './chunk.ts';
@@ -38,7 +38,7 @@ export function isStale(store: StateStore): boolean {
 export class Recordings {
   readonly catalogue: Catalogue;
   readonly #limits: RetentionLimits;
-  readonly #time: StreamTime;
+  readonly #steadyMs: () => number;
   readonly #store: StateStore;
   readonly #saved: Bundled<Chunk>;
   readonly #parts: Blobs<Uint8Array[]>;
@@ -48,10 +48,10 @@ export class Recordings {
   readonly #byDevice = new Map<string, Map<number, Chunk[]>>();
   readonly #layout: number;
 
-  constructor({ plan, time, store }: StageContext, limits: RetentionLimits) {
+  constructor({ plan, store }: StageContext, limits: RetentionLimits, steadyMs: () => number) {
     this.catalogue = store.get('task', 'recordings') ?? { nextSerial: 0, layouts: [], droppedBytes: 0, isStale: false };
     this.#limits = limits;
-    this.#time = time;
+    this.#steadyMs = steadyMs;
     this.#store = store;
     this.#saved = new Bundled(store, 'recording-chunks');
     this.#parts = new Blobs(store, 'recording-parts');
@@ -59,7 +59,7 @@ export class Recordings {
     const known = layouts.findIndex((each) => isDeepStrictEqual(each, layout));
     this.#layout = known >= 0 ? known : layouts.push(layout) - 1;
     for (const chunk of this.#saved.load().sort((a, b) => a.serial - b.serial)) this.#add(chunk);
-    this.keepWithinLimits();
+    this.keepWithinLimits(-Infinity);
   }
 
   get status(): RecordingsStatus {
@@ -115,14 +115,14 @@ export class Recordings {
     if (!chunk || !this.#hasRoom(chunk)) {
       if (chunk) this.#storeTail(chunk);
       const serial = this.catalogue.nextSerial++;
-      const lists = { runs: [], partEnds: [], tail: [], spans: [], windowStarts: [], windowLabels: [] };
-      const sizes = { fromMs, toMs, openedAtMs: this.#time.nowMs, atMs: 0, firstPart: 0, bytes: CHUNK_OVERHEAD_BYTES };
+      const lists = { runs: [], arrivals: [], partEnds: [], tail: [], spans: [], windowStarts: [], windowLabels: [] };
+      const sizes = { fromMs, toMs, openedAtMs: this.#steadyMs(), atMs: 0, firstPart: 0, bytes: CHUNK_OVERHEAD_BYTES };
       chunk = { name: `${serial}`, serial, device, clock, layout: this.#layout, ...sizes, ...lists };
       this.#add(chunk);
       for (const earlier of opening()) this.#pack(chunk, earlier);
     }
     this.#pack(chunk, frame);
-    chunk.atMs = this.#time.nowMs;
+    chunk.atMs = this.#steadyMs();
     if (frame.length === 0) return chunk;
     const run = chunk.runs.at(-1);
     if (run && frame.joins) run[1] = Math.max(run[1], toMs);
@@ -177,13 +177,12 @@ export class Recordings {
     this.#removeParts(chunk);
   }
 
-  keepWithinLimits(): void {
+  keepWithinLimits(nowMs = this.#steadyMs()): void {
     const [retention, limits] = [this.#retention, this.#limits];
     for (let chunk = retention.surplus(limits); chunk; chunk = retention.surplus(limits)) {
       this.catalogue.droppedBytes += chunk.bytes;
       this.drop(chunk);
     }
-    const { nowMs } = this.#time;
     for (let chunk = retention.expired(limits, nowMs); chunk; chunk = retention.expired(limits, nowMs))
       this.drop(chunk);
   }
@@ -200,7 +199,7 @@ export class Recordings {
 
   #hasRoom({ bytes, layout, openedAtMs }: Chunk): boolean {
     const spanMaxMs = Math.max(CHUNK_SPAN.msMin, CHUNK_SPAN.share * this.#limits.unlabelledMs);
-    return bytes < CHUNK_BYTES && layout === this.#layout && this.#time.nowMs - openedAtMs < spanMaxMs;
+    return bytes < CHUNK_BYTES && layout === this.#layout && this.#steadyMs() - openedAtMs < spanMaxMs;
   }
 
   #add(chunk: Chunk): void {

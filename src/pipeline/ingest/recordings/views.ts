@@ -27,7 +27,7 @@ const SKIMMED_SHARE = 1 / 8;
 const ALL_TIME = { fromMs: -Infinity, toMs: Infinity };
 
 /** For each clock in the order of time. */
-function list({ recordings }: Ingest, { device, label, unlabelled }: RecordingFilter): RecordingReport[] {
+function list({ recordings, clock }: Ingest, { device, label, unlabelled }: RecordingFilter): RecordingReport[] {
   const reports: RecordingReport[] = [];
   const latest = new Map<string, RecordingReport>();
   for (const chunk of recordings.all()) {
@@ -42,7 +42,7 @@ function list({ recordings }: Ingest, { device, label, unlabelled }: RecordingFi
         reports.push({
           device: chunk.device,
           clock: chunk.clock,
-          atMs: Math.round(chunk.atMs - chunk.toMs + piece.fromMs),
+          atMs: Math.round(clock.skewMs + chunk.atMs - chunk.toMs + piece.fromMs),
           ...piece,
         });
         latest.set(chunk.device, reports[reports.length - 1]);
