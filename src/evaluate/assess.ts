@@ -1,5 +1,5 @@
 // How a running task's models do on its held-out examples.
-import { admitExamples } from '../compact/admission.ts';
+import { type Admitted, admitExamples } from '../compact/admission.ts';
 import { CompactionError } from '../compact/budget.ts';
 import { CandidateBuilder } from '../compact/candidates.ts';
 import type { Order } from '../compact/compactor.ts';
@@ -34,7 +34,8 @@ export interface Assessment {
   chart: Chart | null;
 }
 
-export type SizeJob = AssessmentInput & Order;
+/** `released` are the classes of the current release. */
+export type SizeJob = AssessmentInput & Order & { released: string[]; admitted?: Admitted };
 
 export type SizeFinding = { features: number; bytes: number; score: number; validated: boolean } | { problem: string };
 

@@ -116,6 +116,7 @@ describe('sixty labelled frames that give nothing', () => {
     }
     expect(status()).toMatchObject({ learned: 0, warnings: [{ code, device: 'd', count: 59 }] });
     for (let at = 0; at < 4; at++) frame({ t: 2e12 + 1000 * at, label: 'a', boot: 7 });
+    wait(1000);
     expect(status().warnings).toEqual([]);
   });
 });

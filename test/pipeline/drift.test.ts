@@ -90,8 +90,10 @@ test('one device that floods the task with wrong labels is named, and changes no
       .filter(({ device }) => device !== 'liar'),
   ).toHaveLength(honest);
   expect(await answers(LEFT, RIGHT)).toEqual(['a', 'b']);
-  // In each class it counts for four times the 50 examples of the median device, and all of those are disputed.
-  expect(status().profiles.default).toMatchObject({ score: 1, disputed: 400 });
+  expect(status()).toMatchObject({
+    profiles: { default: { score: 1 } },
+    warnings: [{ code: 'outlier-device', device: 'liar' }],
+  });
 });
 
 test('a channel that comes and goes poisons nothing', async () => {

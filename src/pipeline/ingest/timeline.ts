@@ -111,9 +111,7 @@ function acceptFrame(timeline: Timeline, frame: Frame, moment: Moment): (Placed 
   const lagMs = frame.t === undefined || endMs === null ? 0 : endMs - frame.t;
   const wentBack = lagMs > toleranceMs(frame);
   let before: Placed[] = [];
-  // Under a clock that stands still, samples could not be told apart by their times.
-  const isStopped = wentBack && frame.t === timeline.lastT;
-  if (lagMs > BACKWARD_JUMP_MAX_MS || isStopped || (wentBack && countsAfresh(timeline, frame)))
+  if (lagMs > BACKWARD_JUMP_MAX_MS || isUnset(timeline, frame) || (wentBack && countsAfresh(timeline, frame)))
     before = startClock(timeline, moment);
   else if (frame.t === undefined && frame.seq === undefined) before = releaseHeld(timeline, moment, () => true);
   return [...before, placeFrame(timeline, { frame, atMs: moment.atMs }, moment), ...releaseHeld(timeline, moment)];
@@ -172,9 +170,7 @@ function spanOf(
 
 function placeVector(timeline: Timeline, vector: Vector, moment: Moment): Placed {
   const timeMs = vector.t ?? Math.max(moment.atMs, timeline.endMs ?? -Infinity);
-  // Vectors may share a coarse time, but 0 again and again is a clock that was never set.
-  const isUnset = vector.t === 0 && timeline.lastT === 0;
-  if (isUnset || (timeline.endMs !== null && timeline.endMs - timeMs > BACKWARD_JUMP_MAX_MS))
+  if (isUnset(timeline, vector) || (timeline.endMs !== null && timeline.endMs - timeMs > BACKWARD_JUMP_MAX_MS))
     startClock(timeline, moment);
   timeline.endMs = Math.max(timeMs + 1, timeline.endMs ?? -Infinity);
   timeline.lastT = vector.t;
@@ -193,6 +189,11 @@ function placeLabel(timeline: Timeline, { label, from, to, clock, seq, boot }: L
   }
   const isDated = from !== undefined && to !== undefined && from >= CALENDAR_FROM_MS;
   return { ...span, clock: timeline.clock, reach: !isDated ? 'own' : boot === undefined ? 'any' : 'true' };
+}
+
+/** Messages may share a coarse time, but under 0 again and again their samples could not be told apart. */
+function isUnset({ lastT }: Timeline, { t }: Frame | Vector): boolean {
+  return t === 0 && lastT === 0;
 }
 
 function startClock(timeline: Timeline, moment: Moment): Placed[] {

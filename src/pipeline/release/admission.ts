@@ -34,7 +34,7 @@ export function admissionWarnings({ releases, inputs: { trainer } }: ReleaseMana
       count: examples,
       message:
         `${examples} examples from ${quote(device)} are unlike those of all other devices, and are left out of releases. Check its ` +
-        'units, its axes and its sensor, and then "whittle forget" it. If they are right, let them in with "whittle admit"',
+        'units, axes, sensor and labels, and then "whittle forget" it. If they are right, let them in with "whittle admit"',
     })),
     ...(disputedDevice === undefined
       ? []
