@@ -1,8 +1,10 @@
 // Decides whether a profile gets a new release.
+
 import { greatest, sum } from 'd3-array';
 import type { FittedMixture } from '../dissimilarity/mixture.ts';
 import type { Example } from '../learn/learner.ts';
 import type { DistanceCache } from '../learn/mixture/fit.ts';
+import type { ClassSample } from '../learn/reservoir.ts';
 import type { Calibration } from '../model/decision.ts';
 import { type CompactModel, decodeModel } from '../model/format.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
@@ -30,6 +32,8 @@ export interface Job extends Order {
   /** An operator has edited the examples since that release, so it is replaced whatever it scores. */
   outdated?: boolean;
   admitted?: Admitted;
+  /** The first id among the examples that the last evaluation had not seen. */
+  unseenFrom?: number;
 }
 
 export interface Verdict {
@@ -102,6 +106,12 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const currentScore = incumbent ? scoreOf(incumbent) : null;
   // Features that were chosen for another purpose are not worth keeping.
   const isAlike = current && guardsAsAsked(current, job.budget) && isNovelty === (current.classes.length === 1);
+  const labels = classes.map(({ label }) => label);
+  const due = whyDue(current, labels, job.budget) ?? (job.outdated ? 'the examples were edited' : undefined);
+  // Another try on the same examples could win only by luck.
+  if (incumbent && !due && hasOnlyWithheldNews(job, members, withheld)) {
+    return { release: null, reason: 'all new examples are withheld', score: null, currentScore, unvalidated, withheld };
+  }
   let candidate: Evaluated;
   let fitted: FittedMixture | undefined;
   try {
@@ -126,9 +136,7 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
     };
   }
 
-  const labels = classes.map(({ label }) => label);
-  const edited = job.outdated ? 'the examples were edited' : undefined;
-  const reason = whyDue(current, labels, job.budget) ?? edited ?? whyBetter(candidate, incumbent, job.budget);
+  const reason = due ?? whyBetter(candidate, incumbent, job.budget);
   const release = reason ? candidate.model : null;
   const calibration = isNovelty ? undefined : calibrateLearner(given.learner, job.heldOut, fitted);
   const score = scoreOf(candidate);
@@ -140,6 +148,17 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
     newDeviceScore: candidate.newDeviceScore,
   };
   return { release, reason: reason ?? 'no real gain', score, currentScore, ...facts, fitted, calibration };
+}
+
+function hasOnlyWithheldNews(
+  { heldOut, partial = [], unseenFrom = 0 }: Job,
+  members: ClassSample[],
+  withheld: Withheld,
+): boolean {
+  if (withheld.classes.length + withheld.devices.length === 0 || partial.length > 0) return false;
+  return members.every(({ label, examples }) =>
+    [...examples, ...heldOut.filter((held) => held.label === label)].every(({ id }) => id < unseenFrom),
+  );
 }
 
 /** A model of one class can only go wrong by raising an alarm. */

@@ -1,5 +1,5 @@
 // Finds the few devices whose examples are unlike everyone else's: a wrong unit, swapped axes, a stuck sensor.
-import { groups, median, rollup, sum } from 'd3-array';
+import { groups, median, sum } from 'd3-array';
 import type { Example } from '../learn/learner.ts';
 import { inOrder } from '../learn/revision.ts';
 import { spaced } from '../learn/scaling.ts';
@@ -12,13 +12,27 @@ interface Run {
   deviation: Float64Array;
 }
 
+interface ScoredRun {
+  examples: Example[];
+  scores: number[];
+}
+
 const RUN_EXAMPLES = 16;
 /** A class says what is usual once so many devices have sent it, and the centre is measured on at most so many runs. */
 const [DEVICES_MIN, RUNS_MEASURED] = [4, 96];
-/** A run lies out when its features are this many deviations from their centres, as a root mean square. No feature counts for more than `clip`. */
-const OUTLYING = { deviations: 2.5, clip: 10 };
-/** Anyone has an odd run. A device has to have this many outlying examples, and this share of its own. */
-const OUTLIER = { examplesMin: 16, shareMin: 0.2 };
+/**
+ * Two ways for a run to lie out, in deviations from its class's centre: in all features, as a root mean square to which
+ * none adds more than `CLIP`, or in a few, as swapped axes do. Anyone has an odd run, so each names the share of a device's
+ * examples that makes it an outlier.
+ */
+const CRITERIA = [
+  {
+    shareMin: 0.2,
+    holds: (scores: number[]) => sum(scores, (score) => Math.min(CLIP, score) ** 2) > 2.5 ** 2 * scores.length,
+  },
+  { shareMin: 0.5, holds: (scores: number[]) => scores.filter((score) => score > 7).length >= 4 },
+];
+const [CLIP, OUTLYING_EXAMPLES_MIN] = [10, 16];
 /** When more of the devices than this share lie out, the world has changed, and the learner is to follow. */
 const DEVICE_SHARE_MAX = 1 / 3;
 /** The median absolute deviation of a normal distribution, in standard deviations. */
@@ -26,24 +40,27 @@ const MAD = 0.6745;
 
 /** Takes the examples of each class. Gives the outlying runs of the devices that have many. */
 export function outlyingExamples(classes: readonly Example[][]): Example[] {
-  const outlying = classes.flatMap((examples) => {
+  const scored = classes.flatMap((examples) => {
     const runs = byDevice(examples).map(runsOf);
-    return runs.length < DEVICES_MIN ? [] : outlyingAmong(runs);
+    return runs.length < DEVICES_MIN ? [] : scoreRuns(runs);
   });
-  const totals = rollup(
-    classes.flat(),
-    ({ length }) => length,
-    ({ device }) => device,
-  );
-  const outliers = groups(outlying, ({ device }) => device).filter(
-    ([device, { length }]) =>
-      length >= Math.max(OUTLIER.examplesMin, OUTLIER.shareMin * (totals.get(device) as number)),
-  );
-  return outliers.length > DEVICE_SHARE_MAX * totals.size ? [] : outliers.flatMap(([, examples]) => examples);
+  const devices = groups(scored, ({ examples }) => examples[0].device).map(([, runs]) => runs);
+  const countOf = (runs: ScoredRun[]): number => sum(runs, ({ examples }) => examples.length);
+  const outliers = devices.flatMap((runs) => {
+    const isOutlier = CRITERIA.some(({ shareMin, holds }) => {
+      const count = countOf(runs.filter(({ scores }) => holds(scores)));
+      return count >= Math.max(OUTLYING_EXAMPLES_MIN, shareMin * countOf(runs));
+    });
+    if (!isOutlier) return [];
+    const outlying = runs.filter(({ scores }) => CRITERIA.some(({ holds }) => holds(scores)));
+    // Where a fault shows in most runs, the rest have it too.
+    return [2 * countOf(outlying) > countOf(runs) ? runs : outlying];
+  });
+  return outliers.length > DEVICE_SHARE_MAX * devices.length ? [] : outliers.flat().flatMap(({ examples }) => examples);
 }
 
-/** Takes each device's runs. Every device has the same say in the centre, however much it has sent. */
-function outlyingAmong(devices: Run[][]): Example[] {
+/** Takes each device's runs of one class. Every device has the same say in the centre, however much it has sent. */
+function scoreRuns(devices: Run[][]): ScoredRun[] {
   const some = spaced(devices, RUNS_MEASURED);
   const each = Math.floor(RUNS_MEASURED / some.length);
   const measured = some.flatMap((runs) =>
@@ -58,9 +75,10 @@ function outlyingAmong(devices: Run[][]): Example[] {
       unit: Math.hypot(between / MAD, median(measured, ({ deviation }) => deviation[feature]) ?? 0),
     };
   }).filter(({ unit }) => unit > 0);
-  const squareOf = ({ mean }: Run): number =>
-    sum(axes, ({ feature, centre, unit }) => Math.min(OUTLYING.clip, Math.abs(mean[feature] - centre) / unit) ** 2);
-  return devices.flat().flatMap((run) => (squareOf(run) > OUTLYING.deviations ** 2 * axes.length ? run.examples : []));
+  return devices.flat().map(({ examples, mean }) => ({
+    examples,
+    scores: axes.map(({ feature, centre, unit }) => Math.abs(mean[feature] - centre) / unit || 0),
+  }));
 }
 
 /** A copy goes with its window, and only windows are measured. */

@@ -36,6 +36,8 @@ export interface Decision {
   /** What was evaluated: how many examples and revisions the task had taken in, and the budget as text. */
   learned: number;
   budget: string;
+  /** The id of the first example that came after it. */
+  nextId?: number;
   reason: string;
   /** A release was needed whatever the gain, yet none could be made. */
   stuck: boolean;

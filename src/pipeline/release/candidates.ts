@@ -59,7 +59,8 @@ export async function decide(
     releases,
     inputs: { trainer },
   } = manager;
-  const learned = trainer.progress;
+  const { progress: learned, nextId } = trainer;
+  const last = recordOf(releases, profile.name)?.decision;
   const needed = isNeeded(manager, profile);
   const number = nextNumber(manager);
   const budget = budgetOf(manager, profile);
@@ -90,11 +91,13 @@ export async function decide(
     current: newestOf(recordOf(releases, profile.name))?.bytes ?? null,
     outdated: isOutdated(manager, profile),
     admitted: releases.admitted,
+    unseenFrom: last?.budget === JSON.stringify(budget) ? last.nextId : undefined,
     seed: plan.seed,
   });
   const decision: Decision = {
     profile: profile.name,
     learned,
+    nextId,
     budget: JSON.stringify(budget),
     reason,
     stuck: needed && !release,

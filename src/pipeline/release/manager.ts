@@ -11,7 +11,7 @@ import type { MetricHistory } from './history.ts';
 /** What releases are made from. The release stages only read it. */
 export interface ReleaseInputs {
   trainer: Readonly<
-    Pick<Trainer, 'holdOut' | 'classCounts' | 'learned' | 'learnedAtMs' | 'editedAt' | 'progress'> &
+    Pick<Trainer, 'holdOut' | 'classCounts' | 'learned' | 'learnedAtMs' | 'editedAt' | 'progress' | 'nextId'> &
       Record<'personalExamples' | 'partialExamples', Pick<ExampleBuffers, 'all' | 'get'>> & {
         learner: Pick<Learner, 'classes' | 'snapshot'>;
       }
