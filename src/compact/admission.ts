@@ -32,6 +32,9 @@ export const CLASS_EXAMPLES_MIN = 5;
 /** Before its first release, a class counts as established beside one that has this many times fewer examples. */
 const ESTABLISHED_FACTOR = 8;
 
+/** Real classes mostly come one or two at a time. */
+const MANY_NEWCOMERS = 3;
+
 export function hasEnough(label: string, exampleCount: number, released: readonly string[]): boolean {
   return exampleCount >= (released.includes(label) ? 1 : CLASS_EXAMPLES_MIN);
 }
@@ -56,6 +59,8 @@ export function admitExamples({ learner, heldOut, released, admitted, seed }: Ap
     .map((sample) => ({ ...sample, examples: sample.examples.filter(isUsual) }))
     .filter(({ examples }) => examples.length > 0);
 
+  const isAmongMany =
+    learner.reservoir.classes.filter(({ label }) => !released.includes(label)).length >= MANY_NEWCOMERS;
   const twins = new Map(
     twinNames(
       usual.map(({ label }) => label),
@@ -70,7 +75,9 @@ export function admitExamples({ learner, heldOut, released, admitted, seed }: Ap
     );
     const like =
       twins.get(label) ??
-      (isSparse ? lookalikeOf(sample, established, createRandom(seed, 'lookalike', label)) : undefined);
+      (isSparse
+        ? lookalikeOf(sample, established, { random: createRandom(seed, 'lookalike', label), isAmongMany })
+        : undefined);
     return like === undefined ? [] : { label, like };
   });
   const devices = rollups(

@@ -2,7 +2,8 @@
 //
 // A few seconds from one device always differ a little from a class, since so do any few seconds of that class itself. So
 // the new class is compared with imitations of it: runs of the same lengths, drawn from the established class.
-import { max, mean as meanOf, sum } from 'd3-array';
+import { mean as meanOf, quantile, sum } from 'd3-array';
+import { distance as editDistance } from 'fastest-levenshtein';
 import type { Example } from '../learn/learner.ts';
 import { below, type Random } from '../learn/random.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
@@ -12,8 +13,13 @@ import { meanAndDeviation } from '../learn/vectors.ts';
 import { byDevice } from './fleet.ts';
 
 const IMITATIONS = 60;
-/** A new class has to stand out by this factor from every imitation, and by this many standard errors. */
-const DISTINCT = { factor: 1.2, errorsMin: 4.5 };
+/**
+ * A new class has to stand out by this many standard errors, and from most imitations. A few seconds of a real class often
+ * stand out no more than that. So only a suspect has to stand out from every imitation, by a factor.
+ */
+const DISTINCT = { errorsMin: 4.5, quantile: 0.6, suspectFactor: 1.2 };
+/** A name that differs from another in at most this many letters, or this share of them, is suspect. */
+const MISSPELT = { letters: 2, share: 0.25 };
 /** How far a sample stands out is the mean over its clearest features. */
 const CLEAREST_SHARE = 1 / 64;
 const EXAMPLES_MEASURED = 128;
@@ -21,18 +27,26 @@ const EXAMPLES_MEASURED = 128;
 /** Of one sample: its mean, and the logarithm of its spread, in each feature. */
 type Summary = Float64Array;
 
-/** The nearest of the established classes, unless the new one can be told from it. */
+/** The nearest of the established classes, unless the new one can be told from it. One of many newcomers is suspect. */
 export function lookalikeOf(
   newcomer: ClassSample,
   established: readonly ClassSample[],
-  random: Random,
+  { random, isAmongMany }: { random: Random; isAmongMany: boolean },
 ): string | undefined {
   const own = runsOf(newcomer);
   if (own.length === 0) return undefined;
   const rivals = established
     .map((sample) => ({ label: sample.label, runs: runsOf(sample) }))
     .filter(({ runs }) => runs.length > 0);
-  const tests = rivals.map(({ label, runs }) => ({ label, ...compare(own, runs, random) }));
+  const tests = rivals.map(({ label, runs }) => {
+    const { errors, distance, imitated } = compare(own, runs, random);
+    const isSuspect =
+      isAmongMany || editDistance(label, newcomer.label) <= Math.max(MISSPELT.letters, MISSPELT.share * label.length);
+    const bar = isSuspect
+      ? DISTINCT.suspectFactor * Math.max(...imitated)
+      : (quantile(imitated, DISTINCT.quantile) as number);
+    return { label, distance, isDistinct: errors > DISTINCT.errorsMin && distance > bar };
+  });
   return tests.filter(({ isDistinct }) => !isDistinct).sort((a, b) => a.distance - b.distance)[0]?.label;
 }
 
@@ -41,7 +55,11 @@ function runsOf({ examples }: ClassSample): Example[][] {
   return byDevice(inOrder(examples.filter(({ isCopy }) => !isCopy)));
 }
 
-function compare(own: Example[][], rival: Example[][], random: Random): { distance: number; isDistinct: boolean } {
+function compare(
+  own: Example[][],
+  rival: Example[][],
+  random: Random,
+): { errors: number; distance: number; imitated: number[] } {
   const [ownCount, rivalCount] = [own, rival].map((runs) =>
     Math.min(
       EXAMPLES_MEASURED,
@@ -71,16 +89,14 @@ function compare(own: Example[][], rival: Example[][], random: Random): { distan
       ),
     ),
   );
-  const errors = offset.map((_, at) => Math.max(chance, Math.sqrt(meanOf(imitations, (each) => each[at] ** 2) ?? 0)));
-  const distanceOf = (offsets: Summary): number => {
-    const scores = offsets.map((value, at) => Math.abs(value) / errors[at] || 0).sort();
-    return meanOf(scores.subarray(-Math.ceil(CLEAREST_SHARE * scores.length))) as number;
-  };
-  const distance = distanceOf(offset);
-  return {
-    distance,
-    isDistinct: distance > Math.max(DISTINCT.errorsMin, DISTINCT.factor * (max(imitations, distanceOf) as number)),
-  };
+  const spreads = offset.map((_, at) => Math.max(chance, Math.sqrt(meanOf(imitations, (each) => each[at] ** 2) ?? 0)));
+  const distanceOf = (offsets: Summary): number => clearestOf(offsets.map((value, at) => value / spreads[at]));
+  return { errors: clearestOf(offset) / chance, distance: distanceOf(offset), imitated: imitations.map(distanceOf) };
+}
+
+function clearestOf(offsets: Summary): number {
+  const sizes = offsets.map((value) => Math.abs(value) || 0).sort();
+  return meanOf(sizes.subarray(-Math.ceil(CLEAREST_SHARE * sizes.length))) as number;
 }
 
 function momentsOfRuns(runs: Example[][]): ReturnType<typeof meanAndDeviation> {
