@@ -9,10 +9,12 @@ interface MatrixProps {
   columns: string[];
   /** `strength`, from 0 to 1, is how strongly a cell is coloured. Negative cells get the second colour. */
   cells: { text: string; strength: number; isNegative: boolean; tooltip?: string }[][];
+  /** A last column, with a figure for each row. */
+  margin?: { heading: string; texts: string[] };
 }
 
 /** A heat map. It is a table, so that a screen reader can go through its cells. */
-export function Matrix({ title, rows, columns, cells }: MatrixProps): JSX.Element {
+export function Matrix({ title, rows, columns, cells, margin }: MatrixProps): JSX.Element {
   return (
     <Scroller>
       <table class="matrix" aria-label={title}>
@@ -24,6 +26,7 @@ export function Matrix({ title, rows, columns, cells }: MatrixProps): JSX.Elemen
                 {at + 1}
               </th>
             ))}
+            {margin && <th scope="col">{margin.heading}</th>}
           </tr>
         </thead>
         <tbody>
@@ -38,6 +41,7 @@ export function Matrix({ title, rows, columns, cells }: MatrixProps): JSX.Elemen
                   </td>
                 );
               })}
+              {margin && <td class="margin">{margin.texts[row]}</td>}
             </tr>
           ))}
         </tbody>
@@ -51,11 +55,13 @@ interface ConfusionProps {
   /** A row for each true class, and a column for each predicted one. */
   counts: number[][];
   colourOf(label: string, index: number): string;
+  showsRecall?: boolean;
 }
 
-export function ConfusionMatrix({ labels, counts, colourOf }: ConfusionProps): JSX.Element {
+export function ConfusionMatrix({ labels, counts, colourOf, showsRecall }: ConfusionProps): JSX.Element {
+  const totals = counts.map((row) => row.reduce((sum, count) => sum + count, 0));
   const cells = counts.map((row, i) => {
-    const total = row.reduce((sum, count) => sum + count, 0);
+    const total = totals[i];
     return row.map((count, j) => {
       if (count === 0) return { text: '·', strength: 0, isNegative: i !== j };
       const tooltip = `${labels[i]} taken for ${labels[j]}: ${figure(count)} (${percent(count / total)})`;
@@ -64,7 +70,9 @@ export function ConfusionMatrix({ labels, counts, colourOf }: ConfusionProps): J
     });
   });
   const rows = labels.map((label, at) => <ClassName key={at} label={label} index={at} colour={colourOf(label, at)} />);
-  return <Matrix title="Confusion matrix" rows={rows} columns={labels} cells={cells} />;
+  const recalls = totals.map((total, at) => percent(total > 0 ? counts[at][at] / total : null));
+  const margin = showsRecall ? { heading: 'Recall', texts: recalls } : undefined;
+  return <Matrix title="Confusion matrix" rows={rows} columns={labels} cells={cells} margin={margin} />;
 }
 
 /** A class beside the number and the colour that stand for it in a chart. */

@@ -21,6 +21,7 @@ table.matrix bdi { overflow: hidden; text-overflow: ellipsis; white-space: nowra
   --colour: var(--good); min-width: 34px; border-radius: 5px;
   background: color-mix(in srgb, var(--colour) calc(3% + var(--strength, 0) * 42%), transparent);
 }
+.matrix td.margin { width: 4.5em; background: none; color: var(--muted); }
 .matrix td.negative { --colour: var(--bad); }
 @media (max-width: 620px) {
   table.matrix { border-spacing: 2px; font-size: .8rem; }

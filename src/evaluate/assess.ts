@@ -20,6 +20,8 @@ interface AssessmentInput {
   learner: LearnerSnapshot;
   heldOut: Example[];
   space: FeatureSpace;
+  seed: number;
+  admitted?: Admitted;
 }
 
 export interface AssessmentJob extends AssessmentInput {
@@ -35,19 +37,28 @@ export interface Assessment {
 }
 
 /** `released` are the classes of the current release. */
-export type SizeJob = AssessmentInput & Order & { released: string[]; admitted?: Admitted };
+export type SizeJob = AssessmentInput & Order & { released: string[] };
 
 export type SizeFinding = { features: number; bytes: number; score: number; validated: boolean } | { problem: string };
 
 /** Warping costs milliseconds an example. */
 const VALIDATION_EXAMPLES_MAX = { sparse: 4000, mixture: 600 };
+/** An assessment makes no model. */
+const NO_ENVELOPE = { task: '', audience: '', number: 0 };
 
+/** Leaves out what the gate does, so that a release's score means the same here as there. */
 export function assess(job: AssessmentJob): Assessment {
-  const { sample, validated } = sampleValidationSet(job.learner, job.learner.reservoir.classes, job.heldOut);
+  const release = job.release && decodeModel(job.release);
+  const admitted = admitExamples({ ...job, released: release?.classes ?? [] });
+  const { classes, heldOut } =
+    admitted.classes.length < 2
+      ? { classes: job.learner.reservoir.classes, heldOut: job.heldOut }
+      : new CandidateBuilder({ ...job, ...admitted, envelope: NO_ENVELOPE });
+  const { sample, validated } = sampleValidationSet(job.learner, classes, heldOut);
   const learner = restoreLearner(job.learner, { fitting: 'outside' });
   return {
     full: scoreOn(sample, (values) => learner.predict(values).label),
-    released: job.release && scoreModel(decodeModel(job.release), job.space, sample),
+    released: release && scoreModel(release, job.space, sample),
     validated,
     chart: job.learner.kind === 'sparse' ? chartOf(job.learner) : null,
   };

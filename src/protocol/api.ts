@@ -1,4 +1,5 @@
 // What the HTTP API answers, described in docs/protocol.md. Times are milliseconds on the gateway's clock.
+import type { Size } from './commands.ts';
 import type { StatusMessage } from './status.ts';
 
 export interface GatewayReport {
@@ -96,13 +97,14 @@ export interface ModelReport {
 }
 
 export interface SizesReport {
-  /** The profile's limits, and whether an operator chose them. */
-  budget: { features?: number; maxBytes?: number; chosen: boolean };
+  /** The profile's limits, whether an operator chose them, and whether the gate has tried them yet. */
+  budget: Size & { chosen: boolean; evaluated: boolean };
   measuring: boolean;
-  /** How many examples had been learned when the sizes were measured. Null before the first time. */
+  /** How many examples had been learned when the sizes were measured. Null before that, and once they are out of date. */
   learned: number | null;
   validated: boolean;
-  sizes: { features: number; bytes: number; score: number }[];
+  /** The smallest first. `budget` asks for one: by features, or by bytes for a mixture. */
+  sizes: { features: number; bytes: number; score: number; budget: Size }[];
   problem: string | null;
 }
 

@@ -7,7 +7,7 @@ import { Responsive } from './responsive.tsx';
 
 export const ACCURACY_AXIS: Axis = { include: [0.9, 1], format: (share) => percent(share, 0) };
 
-const TITLE = 'Accuracy over time, whose latest values the legend gives';
+const TITLE = 'Mean recall over time, whose latest values the legend gives';
 const SERIES = [
   { key: 'lastLabel', name: 'Repeating the last label', colour: 'var(--muted)', strokeWidth: 1.5, dashed: true },
   { key: 'full', name: 'Full model', colour: 'var(--ink)', strokeWidth: 1.5, dashed: false },

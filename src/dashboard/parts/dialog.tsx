@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { sentence } from '../format.ts';
+import { isRepeatedClick } from './action-button.tsx';
 import { announce } from './notices.tsx';
 
 interface DialogProps {
@@ -47,7 +48,12 @@ export function Dialog({ title, onClose, action, children }: DialogProps): JSX.E
             {action ? 'Cancel' : 'Close'}
           </button>
           {action && (
-            <button type="submit" class={action.isGrave ? 'grave' : 'primary'} aria-busy={progress.isBusy}>
+            <button
+              type="submit"
+              class={action.isGrave ? 'grave' : 'primary'}
+              aria-busy={progress.isBusy}
+              onClick={(event) => isRepeatedClick(event) && event.preventDefault()}
+            >
               {action.name}
             </button>
           )}

@@ -5,6 +5,7 @@ import { classNameOf } from '../labelling.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Swatch, Table } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
+import { WarningTag } from './warnings.tsx';
 
 interface EditProps {
   scope: Scope;
@@ -28,6 +29,7 @@ export function ClassesPanel({ scope }: { scope: Scope }): JSX.Element {
           <tr key={label}>
             <th scope="row">
               <Swatch colour={scope.colourOf(label)}>{label}</Swatch>
+              <WarningTag scope={scope} about={{ class: label }} />
             </th>
             <td>{figure(count)}</td>
             <td class="actions">

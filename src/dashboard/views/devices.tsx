@@ -6,6 +6,7 @@ import { ago } from '../format.ts';
 import { Empty, Panel, Swatch, Table } from '../parts/layout.tsx';
 import { Pager } from '../parts/pager.tsx';
 import type { Scope } from '../scope.ts';
+import { WarningTag } from './warnings.tsx';
 
 const PAGE = 20;
 const FILTERS = {
@@ -82,6 +83,7 @@ function Row({ device, scope }: { device: DeviceReport; scope: Scope }): JSX.Ele
     <tr>
       <th scope="row">
         <a href={scope.linkTo({ view: 'teach', device: name })}>{name}</a>
+        <WarningTag scope={scope} about={{ device: name }} />
       </th>
       <td>{predicted === null ? '–' : <Swatch colour={scope.colourOf(predicted)}>{predicted}</Swatch>}</td>
       <td>

@@ -5,25 +5,32 @@ import { usePolled } from '../api.ts';
 import { ago } from '../format.ts';
 import { Headline, Panel, Table } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
+import { scoreOf, useHistory } from '../score.ts';
 import { DevicesPanel } from './devices.tsx';
 import { ReleasesPanel } from './releases.tsx';
 import { RolloutPanel } from './rollout.tsx';
+import { UnusedPanel } from './unused.tsx';
+import { Warnings } from './warnings.tsx';
 
 const REFUSALS_SHOWN = 8;
 
 export function FleetView({ scope }: { scope: Scope }): JSX.Element | null {
   const { data } = usePolled<ReleaseReport[]>(`${scope.taskPath}/releases`);
-  if (!data) return null;
-  const releases = data.filter(({ profile }) => profile === scope.profile);
+  const history = useHistory(scope);
+  if (!data || !history) return null;
+  const releases = data
+    .filter(({ profile }) => profile === scope.profile)
+    .map((release) => ({ ...release, score: scoreOf(history, release.number, release.score) }));
   return (
     <>
       <Headline question="Who runs what?" answer={summaryOf(scope)} />
+      <Warnings scope={scope} view="fleet" />
       <div class="panels">
-        {scope.status.warnings.length > 0 && <WarningsPanel scope={scope} />}
         {releases.length > 0 && <RolloutPanel scope={scope} releases={releases} />}
         <ReleasesPanel scope={scope} releases={releases} />
         <DevicesPanel scope={scope} />
         <RefusalsPanel scope={scope} />
+        <UnusedPanel scope={scope} />
       </div>
     </>
   );
@@ -37,20 +44,10 @@ function summaryOf({ status: { devices, releases } }: Scope): string {
   return behind === 0 ? `${present} and up to date.` : `${present}, and ${counted(behind, 'is', 'are')} behind.`;
 }
 
-function WarningsPanel({ scope }: { scope: Scope }): JSX.Element {
-  return (
-    <Panel title="Warnings">
-      {scope.status.warnings.map(({ message }) => (
-        <p key={message}>{message}.</p>
-      ))}
-    </Panel>
-  );
-}
-
 function RefusalsPanel({ scope }: { scope: Scope }): JSX.Element {
   const { data = [] } = usePolled<RefusalReport[]>(`${scope.taskPath}/refusals`, 2000);
-  const { refusals, gaps, shed } = scope.status;
-  const counts = Object.entries({ ...refusals, 'missing by seq': gaps, 'shed under load': shed })
+  const { refusals, gaps } = scope.status;
+  const counts = Object.entries({ ...refusals, 'missing by seq': gaps })
     .filter(([, count]) => count > 0)
     .map(([reason, count]) => `${reason} ${figure(count)}`);
   return (

@@ -6,10 +6,14 @@ import type { LearningReport } from '../../protocol/api.ts';
 import type { DriftStatus } from '../../protocol/status.ts';
 import { usePolled } from '../api.ts';
 import { HistoryChart } from '../charts/history.tsx';
-import { ago, sentence } from '../format.ts';
+import { ago } from '../format.ts';
 import { Figures, Headline, Panel } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
+import { scoreOf } from '../score.ts';
+import { whyNoRelease } from '../standing.ts';
 import { FirstSteps } from './first-steps.tsx';
+import { UnusedPanel, unusedCount } from './unused.tsx';
+import { Warnings } from './warnings.tsx';
 
 type Confusion = NonNullable<LearningReport['confusion']>;
 
@@ -31,16 +35,18 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
     return (
       <>
         <Headline question={QUESTION} answer={`Not yet. ${whatIsMissing(scope)}`} />
+        <Warnings scope={scope} view="learning" />
         <FirstSteps scope={scope} />
+        <UnusedPanel scope={scope} />
       </>
     );
   }
   const note = latest.validated
-    ? 'Mean recall over the classes, on blocks of time that no model was trained on. Rings mark releases.'
-    : 'Some classes have nothing held out yet and are scored on their training examples, which overstates their accuracy. Label more of each.';
+    ? 'The share of each class that is recognised, averaged over the classes, on blocks of time that no model was trained on. Rings mark releases.'
+    : 'Some classes have nothing held out yet and are scored on their training examples, which overstates their recall. Label more of each.';
   return (
     <>
-      <Headline question={QUESTION} answer={summaryOf(latest, profileStatus.reason)}>
+      <Headline question={QUESTION} answer={summaryOf(data.history, profileStatus)}>
         <Figures
           items={[
             ['Examples', figure(status.learned)],
@@ -49,11 +55,13 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
             ['Devices online', figure(status.devices.online)],
             ['Messages', figure(status.accepted)],
             ['Refused', figure(status.rejected)],
+            ['Unused', figure(unusedCount(scope))],
           ]}
         />
       </Headline>
+      <Warnings scope={scope} view="learning" />
       <div class="panels">
-        <Panel title="Accuracy over time" note={note} span={8}>
+        <Panel title="Mean recall over time" note={note} span={8}>
           <HistoryChart history={data.history} />
         </Panel>
         <Panel title="Examples per class" span={4}>
@@ -71,20 +79,29 @@ export function LearningView({ scope }: { scope: Scope }): JSX.Element | null {
           <Drift name="Labelled examples that it got wrong" drift={status.drift.errors} />
           <Drift name="Inputs unlike their class" drift={status.drift.inputs} />
         </Panel>
+        <UnusedPanel scope={scope} />
       </div>
     </>
   );
 }
 
-function whatIsMissing({ status, classes }: Scope): string {
+function whatIsMissing(scope: Scope): string {
+  const { status, classes } = scope;
   if (classes.length >= 2) return 'The first examples are being evaluated.';
   if (classes.length === 1) return 'It knows one class, and needs a second.';
-  return status.accepted > 0 ? 'Samples arrive, and none has a label.' : 'No sensor has sent anything.';
+  if (status.used === 0 && unusedCount(scope) > 0) return 'Messages arrive, and none has been of use.';
+  if (status.accepted > 0) return 'Samples arrive, and none has a label that teaches.';
+  return status.rejected > 0 ? 'Every message so far was refused.' : 'No sensor has sent anything.';
 }
 
-function summaryOf({ release, released, full, validated }: LearningReport['history'][number], reason: string): string {
-  if (release === null) return `The full model gets ${percent(full)} right, and nothing is released: ${reason}.`;
-  return sentence(`release ${release} gets ${percent(released)} of ${validated ? 'held-out' : 'its'} examples right`);
+function summaryOf(history: LearningReport['history'], profileStatus: Scope['profileStatus']): string {
+  const { full, validated } = history[history.length - 1];
+  const { release, score } = profileStatus;
+  const basis = validated ? ' on held-out examples' : ', partly on examples that it was trained on';
+  if (!release) return `The full model has a mean recall of ${percent(full)}${basis}. ${whyNoRelease(profileStatus)}`;
+  const recall = scoreOf(history, release, score);
+  if (recall === null) return `Release ${release} is out, and has no score yet.`;
+  return `Release ${release} has a mean recall of ${percent(recall)}${basis}.`;
 }
 
 function ConfusionPanel({
@@ -101,18 +118,23 @@ function ConfusionPanel({
     )
     .filter(({ value }) => value > 0);
   return labels.length > MATRIX_CLASSES_MAX ? (
-    <Panel
-      title="Confusion"
-      note={`The most frequent of ${counted(mistakes.length, 'kind')} of mistake by ${model}.`}
-      span={8}
-    >
+    <Panel title="Confusion" note={mistakesNote(mistakes.length, model)} span={8}>
       <Bars bars={mistakes.sort((a, b) => b.value - a.value).slice(0, MISTAKES_SHOWN)} />
     </Panel>
   ) : (
-    <Panel title="Confusion" note={`Each row is a true class, and each column what ${model} took it for.`} span={8}>
-      <ConfusionMatrix labels={labels} counts={counts} colourOf={scope.colourOf} />
+    <Panel
+      title="Confusion"
+      note={`Each row is a true class, and each column what ${model} took it for. The score is the mean of the rows’ recalls.`}
+      span={8}
+    >
+      <ConfusionMatrix labels={labels} counts={counts} colourOf={scope.colourOf} showsRecall />
     </Panel>
   );
+}
+
+function mistakesNote(kinds: number, model: string): string {
+  if (kinds === 0) return `No mistakes by ${model} on the examples that it was scored on.`;
+  return `${kinds > MISTAKES_SHOWN ? 'The most frequent of ' : ''}${counted(kinds, 'kind')} of mistake by ${model}.`;
 }
 
 function Drift({ name, drift: { recent, usual, alarms, latest } }: { name: string; drift: DriftStatus }): JSX.Element {

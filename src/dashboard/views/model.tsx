@@ -8,8 +8,10 @@ import { usePolled } from '../api.ts';
 import { Responsive } from '../charts/responsive.tsx';
 import { Headline, Panel, Swatch } from '../parts/layout.tsx';
 import type { Scope } from '../scope.ts';
+import { whyNoRelease } from '../standing.ts';
 import { BudgetPanel } from './budget.tsx';
 import { FirstSteps } from './first-steps.tsx';
+import { Warnings } from './warnings.tsx';
 
 type ReleaseSummary = NonNullable<ModelReport['release']>;
 
@@ -26,16 +28,15 @@ export function ModelView({ scope }: { scope: Scope }): JSX.Element | null {
     return (
       <>
         <Headline question={QUESTION} answer="Nothing yet. A model appears with its first two classes." />
+        <Warnings scope={scope} view="model" />
         <FirstSteps scope={scope} />
       </>
     );
   }
   return (
     <>
-      <Headline
-        question={QUESTION}
-        answer={release ? summaryOf(release) : `Nothing is released: ${scope.profileStatus.reason}.`}
-      />
+      <Headline question={QUESTION} answer={release ? summaryOf(release) : whyNoRelease(scope.profileStatus)} />
+      <Warnings scope={scope} view="model" />
       <div class="panels">
         <div class="column" style={{ '--span': release ? 7 : 12 }}>
           {map && (

@@ -8,6 +8,8 @@ import { Dialog } from '../parts/dialog.tsx';
 import { Empty, Panel, Table } from '../parts/layout.tsx';
 import { act } from '../parts/notices.tsx';
 import type { Scope } from '../scope.ts';
+import { SCORE_NAME } from '../score.ts';
+import { whyNoRelease } from '../standing.ts';
 
 const SHOWN_AT_FIRST = 5;
 
@@ -29,13 +31,16 @@ export function ReleasesPanel({ scope, releases }: { scope: Scope; releases: Rel
     <Panel title="Releases" tools={more}>
       {releases.length === 0 ? (
         <Empty>
-          <p>
-            None yet. <a href={scope.linkTo({ view: 'teach' })}>Label two classes</a>, and the first follows within
-            seconds.
-          </p>
+          {scope.classes.length >= 2 ? (
+            <p>{whyNoRelease(scope.profileStatus)}</p>
+          ) : (
+            <p>
+              None yet. <a href={scope.linkTo({ view: 'teach' })}>Label two classes</a> to get the first.
+            </p>
+          )}
         </Empty>
       ) : (
-        <Table label="Releases" headings={['Release', 'Made', 'Size', 'Gate’s score', 'Running on', 'Why', 'Actions']}>
+        <Table label="Releases" headings={['Release', 'Made', 'Size', SCORE_NAME, 'Running on', 'Why', 'Actions']}>
           {releases
             .slice(0, showsAll ? undefined : SHOWN_AT_FIRST)
             .map(({ number, stage, atMs, features, bytes, score, running, reason }) => (

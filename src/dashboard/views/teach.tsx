@@ -10,6 +10,7 @@ import { NoDevices } from './devices.tsx';
 import { LabelQueriesPanel } from './label-queries.tsx';
 import { LiveSignal } from './live-signal.tsx';
 import { RecordingsPanel } from './recordings.tsx';
+import { Warnings } from './warnings.tsx';
 
 const OFFERED_MAX = 50;
 
@@ -52,6 +53,7 @@ export function TeachView({ scope }: { scope: Scope }): JSX.Element | null {
         question="What should it know?"
         answer={device ? 'Drag over the signal, and say what happened there.' : 'There is no signal to label yet.'}
       />
+      <Warnings scope={scope} view="teach" />
       <div class="panels">
         <Panel title="Live signal" tools={tools}>
           {device ? (

@@ -16,7 +16,7 @@ export function taskRoutes(
   { sweeper, logger }: { sweeper: JobThread; logger: Logger },
 ): Hono<InTask> {
   const recent = new RecentActivity(served.task.ingest, served.outputs$);
-  const sizes = new Sizes(served.task.manager, (job) => sweeper.run('trySize', job));
+  const sizes = new Sizes(served.task, (job) => sweeper.run('trySize', job));
   return explainingFailures<InTask>(logger)
     .basePath('/api/tasks/:task')
     .use((context, next) => {

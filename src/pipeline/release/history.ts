@@ -70,6 +70,8 @@ export function assessmentJob({ inputs: { trainer }, plan, releases }: ReleaseMa
     learner: withFewerExamples(trainer.learner.snapshot(), ASSESSED_PER_CLASS),
     heldOut: heldExamples(trainer.holdOut),
     space: plan.space,
+    seed: plan.seed,
+    admitted: releases.admitted,
     release: recordOf(releases, profile)?.release?.bytes ?? null,
   };
 }
