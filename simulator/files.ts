@@ -1,24 +1,24 @@
-// Writes segments as the files that a logger would leave: one for the fast channels, one for each slow one, and labels.
-import { mkdir, writeFile } from 'node:fs/promises';
+// Segments as the files that a logger would leave: one for the fast channels, one for each slow one, and labels.
 import { join } from 'node:path';
 import { GAP_MS, rowsOf, type Segment } from './recording.ts';
 
 const DIGITS = 5;
 
-/** Writes one subject's segments into a folder of its name, which is one recording. Refuses to replace a file. */
-export async function writeRecording(parent: string, segments: Iterable<Segment>): Promise<void> {
+/** The pieces of each file for one subject's segments. The paths are in a folder of its name, which is one recording. */
+export function filesOf(segments: Iterable<Segment>): Map<string, Uint8Array[]> {
+  const files = new Map<string, Uint8Array[]>();
   let startMs = 0;
   for (const segment of segments) {
-    const folder = join(parent, segment.subject);
-    const isFirst = startMs === 0;
-    if (isFirst) await mkdir(folder, { recursive: true });
     for (const { name, columns, lines } of tablesOf(segment, startMs)) {
-      const text = [...(isFirst ? [['time_ms', ...columns].join()] : []), ...lines, ''].join('\n');
-      await writeFile(join(folder, `${name}.csv`), text, { flag: isFirst ? 'wx' : 'a' });
+      const path = join(segment.subject, `${name}.csv`);
+      const pieces = files.get(path) ?? [Buffer.from(`${['time_ms', ...columns].join()}\n`)];
+      pieces.push(Buffer.from([...lines, ''].join('\n')));
+      files.set(path, pieces);
     }
     const { samples, sensor } = segment;
     startMs += Math.ceil((1000 * samples.length) / sensor.channels.length / sensor.rate) + GAP_MS;
   }
+  return files;
 }
 
 function tablesOf(segment: Segment, startMs: number): { name: string; columns: string[]; lines: string[] }[] {

@@ -9,7 +9,7 @@ import { caveatsOf } from '../evaluate/wording.ts';
 import { printable } from '../recordings/errors.ts';
 import { describeEvaluation } from './evaluate-text.ts';
 import { commaList, wholeNumber } from './options.ts';
-import { checkOutputPath, saveFile, warn, writeOutput } from './output.ts';
+import { checkOutputPath, saveFiles, warn, writeOutput } from './output.ts';
 import { withProgress } from './progress.ts';
 import { openTraining, type TrainingFlags, withTrainingFlags } from './training-flags.ts';
 
@@ -63,7 +63,7 @@ async function run(paths: string[], flags: EvaluateFlags): Promise<void> {
     ? JSON.stringify(evaluation, null, 2).split('\n').map(printable)
     : describeEvaluation(evaluation);
   await writeOutput([`${lines.join('\n')}\n`]);
-  if (html) await saveFile(html, renderReport(evaluation, titleOf(paths)));
+  if (html) await saveFiles([{ path: html, content: renderReport(evaluation, titleOf(paths)) }]);
 }
 
 function parseSweep(text: string, before: SweepPoint[] | undefined): SweepPoint[] {

@@ -6,7 +6,7 @@ import { firmwareSources, RUNTIME_FOLDER } from '../firmware/sources.ts';
 import { readPublicKey } from '../gateway/state/keys.ts';
 import { signatureOf, signedPart } from '../model/format.ts';
 import { readModelFile } from './model-file.ts';
-import { saveFile, warn, writeOutput } from './output.ts';
+import { saveFiles, warn, writeOutput } from './output.ts';
 
 interface Flags {
   out: string;
@@ -25,7 +25,7 @@ export const exportCommand: Command = new Command('export')
     const publicKey = await findKey(flags);
     const sources = await firmwareSources(bytes, publicKey);
     await prepareFolder(flags.out);
-    for (const [name, text] of sources) await saveFile(join(flags.out, name), text);
+    await saveFiles([...sources].map(([name, content]) => ({ path: join(flags.out, name), content })));
 
     if (!publicKey) {
       warn('no public key was given, so this firmware will refuse every update. Add --state or --public-key');

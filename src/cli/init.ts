@@ -1,10 +1,9 @@
-import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { STARTER_CONFIG } from './init/starter.ts';
 import { systemdUnit } from './init/systemd.ts';
-import { writeLines, writeOutput } from './output.ts';
+import { saveNewFiles, writeLines, writeOutput } from './output.ts';
 
 const DEFAULT_FILE = 'whittle.yaml';
 
@@ -17,11 +16,7 @@ export const initCommand: Command = new Command('init')
       const command = [process.execPath, fileURLToPath(new URL('main.js', import.meta.url))];
       return writeOutput([systemdUnit(command, resolve(file))]);
     }
-    await writeFile(file, STARTER_CONFIG, { flag: 'wx' }).catch(({ code, message }) => {
-      throw new Error(
-        code === 'EEXIST' ? `${file} exists already: name another file` : `cannot write ${file}: ${message}`,
-      );
-    });
+    await saveNewFiles([{ path: file, content: STARTER_CONFIG }], 'name another file');
     const flag = file === DEFAULT_FILE ? '' : ` --config ${file}`;
     await writeLines([`Wrote ${file}. Describe your sensors in it, then run "whittle serve${flag}".`]);
   });

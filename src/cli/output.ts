@@ -1,6 +1,8 @@
-import { stat, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { access, constants, lstat, realpath, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { type WholeFile, writeTogether } from '../gateway/state/files.ts';
 
 /** Writes to standard output as fast as it is read. A reader that leaves early, as `head` does, is no error. */
 export async function writeOutput(texts: Iterable<string> | AsyncIterable<string>): Promise<void> {
@@ -33,6 +35,32 @@ export async function checkOutputPath(path: string, inputs: readonly string[] = 
   if (!(await isFolder(dirname(path)))) throw new Error(`cannot write ${path}: there is no folder ${dirname(path)}`);
 }
 
-export async function saveFile(path: string, content: Uint8Array | string): Promise<void> {
-  await writeFile(path, content).catch((error) => Promise.reject(new Error(`cannot write ${path}: ${error.message}`)));
+export type OutputFile = Pick<WholeFile, 'path' | 'content'>;
+
+/** How every command writes files: all of them whole, or none. One that is replaced keeps its mode, and a link its place. */
+export async function saveFiles(outputs: readonly OutputFile[]): Promise<void> {
+  const files: WholeFile[] = [];
+  for (const { path: given, content } of outputs) {
+    const fail = (error: Error): never => {
+      throw new Error(`cannot write ${given}: ${error.message}`);
+    };
+    const before = await stat(given).catch(() => undefined);
+    if (before && !before.isFile()) {
+      // A pipe or a device, such as /dev/stdout, has nothing to lose and must not be replaced.
+      await writeFile(given, content).catch(fail);
+      continue;
+    }
+    if (before) await access(given, constants.W_OK).catch(fail);
+    const path = before ? await realpath(given) : given;
+    const draft = join(dirname(path), `.whittle-${randomUUID()}`);
+    files.push({ path, content, draft, mode: before && before.mode & 0o777 });
+  }
+  await writeTogether(files);
+}
+
+/** The same for a command that replaces nothing. `cure` says what to do about a file that exists. */
+export async function saveNewFiles(outputs: readonly OutputFile[], cure: string): Promise<void> {
+  for (const { path } of outputs)
+    if (await lstat(path).catch(() => undefined)) throw new Error(`${path} exists already: ${cure}`);
+  await saveFiles(outputs);
 }

@@ -1,8 +1,6 @@
 // `whittle recordings`: what a task keeps, from its gateway or, when none is running, from its state folder.
-import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { Command } from 'commander';
 import { sum } from 'd3-array';
 import { counted } from '../charts/numbers.ts';
@@ -10,7 +8,7 @@ import { RECORDING_VIEWS, type RecordingFilter } from '../pipeline/ingest/record
 import type { RecordingPage, RecordingReport, SamplePage, Stretch } from '../protocol/recordings.ts';
 import { exportFiles } from '../recordings/write.ts';
 import { type RemoteOperator, reachGateway, reachTask, type TaskFlags, taskCommand } from './operator.ts';
-import { writeLines } from './output.ts';
+import { saveNewFiles, writeLines } from './output.ts';
 import { layOut } from './table.ts';
 
 interface RecordingFlags extends TaskFlags, RecordingFilter {
@@ -66,10 +64,9 @@ function list({ recordings }: RecordingSource, { json }: RecordingFlags): Promis
 async function exportTo(folder: string, { recordings, read }: RecordingSource): Promise<void> {
   if (recordings.length === 0) throw new Error('the task keeps no such recording, so nothing was written');
   const files = exportFiles(recordings, read);
-  const taken = files.find(({ name }) => existsSync(join(folder, name)));
-  if (taken) throw new Error(`${join(folder, taken.name)} exists, and an export replaces nothing: give another --out`);
   await mkdir(folder, { recursive: true });
-  for (const { name, lines } of files) await pipeline(lines, createWriteStream(join(folder, name), { flags: 'wx' }));
+  const outputs = files.map(({ name, lines }) => ({ path: join(folder, name), content: lines }));
+  await saveNewFiles(outputs, 'an export replaces nothing, so give another --out');
   await writeLines([`Wrote ${describe(recordings)}, as ${counted(files.length, 'file')} in ${folder}.`]);
 }
 

@@ -1,7 +1,7 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { figure, percent } from '../charts/numbers.ts';
 import type { ReleaseReport } from '../protocol/api.ts';
-import type { CommandMessage, Move } from '../protocol/commands.ts';
+import { APPROVAL_STAGES, type ApprovalStage, type CommandMessage, type Move } from '../protocol/commands.ts';
 import { reachTask, type TaskFlags, taskCommand } from './operator.ts';
 import { wholeNumber } from './options.ts';
 import { writeLines } from './output.ts';
@@ -32,7 +32,12 @@ export const releasesCommand: Command = new Command('releases')
         'its number (default: the one with the canaries, or else the one that waits)',
         releaseNumber,
       )
-      .action((release: number | undefined, flags: Flags) => send({ command: 'approve', release }, flags)),
+      .addOption(
+        new Option('--stage <stage>', 'refuse unless it is at this stage (default: where it is now)').choices(
+          APPROVAL_STAGES,
+        ),
+      )
+      .action(approve),
   )
   .addCommand(
     profileCommand('pin', 'keep every device on one model, and pause automatic releases')
@@ -80,6 +85,17 @@ async function list(flags: Flags & { json?: boolean }): Promise<void> {
   });
   const none = flags.profile ? `There is no release for a profile "${flags.profile}".` : 'There is no release yet.';
   await writeLines(flags.json ? [JSON.stringify(releases, null, 2)] : table.length > 0 ? table : [none]);
+}
+
+/** Names the release and the stage that it finds, so that two who approve at once move it on by one stage. */
+async function approve(release: number | undefined, flags: Flags & { stage?: ApprovalStage }): Promise<void> {
+  const kept = await (await reachTask(flags)).get<ReleaseReport[]>('/releases');
+  const meant = kept.filter(
+    ({ profile, number }) => profile === (flags.profile ?? profile) && number === (release ?? number),
+  );
+  const stage = flags.stage ?? APPROVAL_STAGES.findLast((each) => meant.some((found) => found.stage === each));
+  const number = release ?? meant.find((found) => found.stage === stage)?.number;
+  await send({ command: 'approve', release: number, stage }, flags);
 }
 
 async function send(command: CommandMessage, flags: Flags, ...remarks: string[]): Promise<void> {

@@ -1,11 +1,14 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { FAULTS, type Fault } from '../../simulator/faults/dice.ts';
-import { writeRecording } from '../../simulator/files.ts';
+import { filesOf } from '../../simulator/files.ts';
 import { Fleet } from '../../simulator/fleet.ts';
 import { loadHapt } from '../../simulator/hapt.ts';
 import { bySubject, type Segment } from '../../simulator/recording.ts';
 import { SOURCES, type SourceName, simulateSubjects } from '../../simulator/sources.ts';
 import { positiveNumber, wholeNumber } from './options.ts';
+import { saveNewFiles } from './output.ts';
 import { type BrokerFlags, checkNames, findTask, withBrokerFlags } from './remote-task.ts';
 import { withStop } from './stop.ts';
 
@@ -69,9 +72,9 @@ function parseFaults(list: string): Fault[] {
 async function write(folder: string, options: Options): Promise<void> {
   const subjects = await loadSubjects({ rounds: ROUNDS_IN_FILES, ...options });
   for (const segments of subjects) {
-    await writeRecording(folder, segments).catch((error: NodeJS.ErrnoException) => {
-      throw error.code === 'EEXIST' ? new Error(`${error.path} exists already. Give --out another folder`) : error;
-    });
+    const outputs = [...filesOf(segments)].map(([name, content]) => ({ path: join(folder, name), content }));
+    for (const { path } of outputs) await mkdir(dirname(path), { recursive: true });
+    await saveNewFiles(outputs, 'give --out another folder');
   }
   console.log(`Wrote ${describe(subjects, options)} to ${folder}, with the columns "label" and "subject".`);
 }

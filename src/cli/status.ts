@@ -45,7 +45,7 @@ function describeTask(name: string, status: StatusMessage): string[] {
     ...(remembered < FORGETTING_SHARE * total
       ? [`            ${figure(remembered)} of these ${figure(total)} are remembered`]
       : []),
-    `  Devices   ${[`${figure(devices.online)} online`, ...listCounts({ behind: devices.behind })].join(', ')}`,
+    `  Devices   ${[`${figure(devices.online)} online`, ...listCounts({ behind: devices.behind, 'without a model': devices.withoutModel })].join(', ')}`,
     ...(alarms > 0 ? [`  Drift     ${counted(alarms, 'alarm')}`] : []),
     ...warnings.map(({ message }) => `  Warning   ${message}`),
     ...Object.entries(profiles).flatMap(([profile, each]) => describeProfile(profile, each)),

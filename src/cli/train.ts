@@ -12,7 +12,7 @@ import { loadModel } from '../model/model.ts';
 import { printable, quote, quoteAll } from '../recordings/errors.ts';
 import { describeModel } from './inspect.ts';
 import { positiveNumber } from './options.ts';
-import { checkOutputPath, saveFile, warn, writeOutput } from './output.ts';
+import { checkOutputPath, type OutputFile, saveFiles, warn, writeOutput } from './output.ts';
 import { withProgress } from './progress.ts';
 import { openTraining, type Training, type TrainingFlags, withTrainingFlags } from './training-flags.ts';
 
@@ -57,10 +57,12 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
   });
   if (disputed.length > 0) warn(printable(describeDisputed(disputed)));
   const bytes = encodeModel(model);
-  await saveFile(flags.out, bytes);
+  const outputs: OutputFile[] = [{ path: flags.out, content: bytes }];
   if (flags.saveLearner) {
-    await saveFile(flags.saveLearner, encodeLearner({ signal: space.bank?.spec ?? null, learner: learner.snapshot() }));
+    const content = encodeLearner({ signal: space.bank?.spec ?? null, learner: learner.snapshot() });
+    outputs.push({ path: flags.saveLearner, content });
   }
+  await saveFiles(outputs);
 
   const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
   const spending = budget.costs && spendingOf(model.inputs, budget.costs);

@@ -65,6 +65,8 @@ export interface ProfileRecord {
   past: PastRelease[];
   /** Why releases wait for an operator, if they do. */
   paused: string | null;
+  /** The pause is a pin. */
+  isPinned?: boolean;
   decision: Omit<Decision, 'release'>;
   decidedAtMs: number;
 }
@@ -109,6 +111,19 @@ export function latestDecision(profiles: ProfileRecord[]): ProfileRecord['decisi
 /** What a candidate has to beat. */
 export function newestOf(record: ProfileRecord | undefined): SharedRelease | null {
   return record?.waiting ?? record?.trial?.release ?? record?.release ?? null;
+}
+
+/**
+ * What a roll-back takes back, and what it goes to: the model that was current before. It passes over one only if that
+ * has been rolled back since it was current.
+ */
+export function rollBackOf({ trial, release, past }: ProfileRecord): { from?: SharedRelease; to?: SharedRelease } {
+  if (!release) return {};
+  if (trial) return { from: trial.release, to: release };
+  const isSound = ({ origin }: PastRelease, at: number): boolean =>
+    origin !== release.origin &&
+    !past.slice(at).some((later) => later.origin === origin && later.fate === 'rolledBack');
+  return { from: release, to: past.findLast((each, at) => each.fate === 'replaced' && isSound(each, at)) };
 }
 
 /** The newest first. */

@@ -1,5 +1,5 @@
 // How a profile's releases move: from the gate to the canaries, on to everyone, and back.
-import type { Move } from '../protocol/commands.ts';
+import type { ApprovalStage, Move } from '../protocol/commands.ts';
 import { MessageError } from '../protocol/refusal.ts';
 import { type CanaryPolicy, chooseCanaries, createTrial, judge, noteConfirmation, type Trial } from './canaries.ts';
 import { builtOn } from './personal.ts';
@@ -11,6 +11,7 @@ import {
   type ProfileRecord,
   type Releases,
   recordOf,
+  rollBackOf,
   type SharedRelease,
   takeNumber,
 } from './releases.ts';
@@ -96,10 +97,11 @@ export class Rollout {
     this.#proceed();
   }
 
-  /** Moves a release one stage on: by default the one on trial, or else the one that waits. */
-  approve(number: number | undefined): void {
+  /** Moves a release one stage on: by default the one on trial, or else the one that waits. `stage` says where it is expected. */
+  approve({ release: number, stage }: { release?: number; stage?: ApprovalStage }): void {
     const { trial, waiting } = this.#record;
-    if (trial && (number ?? trial.release.number) === trial.release.number) {
+    if (stage) this.#expect(stage, number);
+    if (trial && stage !== 'waiting' && (number ?? trial.release.number) === trial.release.number) {
       this.#widen(trial, 'approved by an operator');
     } else if (!waiting || (number ?? waiting.number) !== waiting.number) {
       const instead = waiting ? `, but release ${waiting.number} does` : '';
@@ -113,11 +115,8 @@ export class Rollout {
 
   /** Takes back the release on trial or else the current one, in favour of the one before it or of `to`. `from` says which is meant. */
   rollBack({ from, to }: { from?: number; to?: number }, reason: string): void {
-    const { trial, release, past } = this.#record;
-    const faulty = trial?.release ?? release;
-    const isSound = ({ origin }: SharedRelease): boolean =>
-      origin !== faulty?.origin && !past.some((other) => other.origin === origin && other.fate === 'rolledBack');
-    const before = trial ? release : past.findLast((each) => each.fate === 'replaced' && isSound(each));
+    const { trial } = this.#record;
+    const { from: faulty, to: before } = rollBackOf(this.#record);
     const target = to === undefined ? before : this.#find(to);
     if (!faulty || !target) throw refusal('there is no earlier release to roll back to');
     if ((from ?? faulty.number) !== faulty.number)
@@ -127,6 +126,7 @@ export class Rollout {
     this.#record[trial ? 'trial' : 'release'] = null;
     this.#retire(faulty, 'rolledBack', reason);
     this.#move({ ...faulty, reason }, 'rolledBack');
+    this.#record.isPinned = false;
     this.#record.paused = `release ${faulty.number} was rolled back: ${reason}`;
     this.#skipWaiting(`release ${faulty.number} was rolled back`);
     this.#publish(this.#reissue(target, `release ${target.number} again, in place of release ${faulty.number}`));
@@ -137,7 +137,8 @@ export class Rollout {
     const record = this.#record;
     const target = number === undefined ? record.release : this.#find(number);
     if (!target) throw refusal('the profile has no release to pin');
-    record.paused = `pinned to release ${target.number}`;
+    record.paused = pinnedTo(target);
+    record.isPinned = true;
     const { trial, release, paused } = record;
     if (target === trial?.release) this.#widen(trial, 'pinned by an operator');
     else if (trial || target !== release) {
@@ -151,6 +152,7 @@ export class Rollout {
   resume(): void {
     if (this.#record.paused === null) throw refusal('releases are not paused');
     this.#record.paused = null;
+    this.#record.isPinned = false;
     // The gate has yet to evaluate what was learned against the model that is back.
     if (!this.#record.waiting) this.#record.decision.learned = 0;
     this.#proceed();
@@ -162,6 +164,20 @@ export class Rollout {
     const { trial, release } = record;
     if (release) this.#publish(this.#reissue(release, `release ${release.number} again, under a higher number`));
     if (trial) this.#try(this.#inTurn(trial.release));
+  }
+
+  #expect(stage: ApprovalStage, number: number | undefined): void {
+    const { trial, waiting, release } = this.#record;
+    const found = stage === 'waiting' ? waiting : trial?.release;
+    if (found && (number ?? found.number) === found.number) return;
+    const places = [
+      [waiting, 'waits for approval'],
+      [trial?.release, 'is with the canaries'],
+      [release, 'is on every device'],
+    ] as const;
+    const facts = places.flatMap(([each, place]) => (each ? `release ${each.number} ${place}` : []));
+    const expected = `${number === undefined ? 'no release is' : `release ${number} is not`} at the stage "${stage}"`;
+    throw refusal([`${expected}, so nothing was approved`, ...facts].join('; '));
   }
 
   #proceed(): void {
@@ -201,6 +217,7 @@ export class Rollout {
     const before = this.#record.release;
     if (before) this.#retire(before, 'replaced', before.reason);
     this.#record.release = release;
+    if (this.#record.isPinned) this.#record.paused = pinnedTo(release);
     this.#move(release, 'current');
   }
 
@@ -243,6 +260,10 @@ export class Rollout {
   #move({ number, reason }: SharedRelease, stage: Move['stage']): void {
     this.moves.push({ profile: this.#record.decision.profile, number, stage, reason });
   }
+}
+
+function pinnedTo({ number, origin }: SharedRelease): string {
+  return `pinned to release ${number}${origin === number ? '' : `, which has the model of release ${origin}`}`;
 }
 
 function refusal(message: string): MessageError {

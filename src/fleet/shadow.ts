@@ -73,5 +73,15 @@ export function summariseFleet(devices: Member[], releases: Releases): StatusMes
   for (const number of online.map(({ shadow }) => shadow.running))
     if (number !== null) running[number] = (running[number] ?? 0) + 1;
   const behind = online.filter((device) => (device.shadow.running ?? 0) < (releaseFor(releases, device)?.number ?? 0));
-  return { online: online.length, running, behind: behind.length };
+  const withModel = online.filter(({ shadow }) => shadow.running !== null);
+  const upToDate = withModel.filter(
+    (device) => (device.shadow.running ?? 0) >= (releaseFor(releases, device)?.number ?? 0),
+  );
+  return {
+    online: online.length,
+    running,
+    behind: behind.length,
+    upToDate: upToDate.length,
+    withoutModel: online.length - withModel.length,
+  };
 }

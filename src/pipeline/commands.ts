@@ -51,7 +51,7 @@ function carryOut(task: Task, message: CommandMessage): { examples?: number; mov
   const profile = findProfile(task, message.profile);
   switch (message.command) {
     case 'approve':
-      return { moves: steer(manager, profile, (rollout) => rollout.approve(message.release)) };
+      return { moves: steer(manager, profile, (rollout) => rollout.approve(message)) };
     case 'pin':
       return { moves: steer(manager, profile, (rollout) => rollout.pin(message.release)) };
     case 'rollback':

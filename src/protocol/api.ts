@@ -30,6 +30,11 @@ export interface ReleaseReport {
   classes: string[];
   /** How many online devices run it. */
   running: number;
+  /**
+   * Only on the release that a roll-back would take back: the one whose model would return. Send the two as `from` and
+   * `to`. Without it on any release, there is nothing to go back to.
+   */
+  rollsBackTo?: number;
 }
 
 export interface DeviceReport {
@@ -37,6 +42,8 @@ export interface DeviceReport {
   profile: string;
   /** As it last said. A device that only sends samples says nothing, and has null. */
   online: boolean | null;
+  /** When the task last took a message under its name. Null once it was forgotten. A cluster counts only reports and examples. */
+  lastSeenMs: number | null;
   /** The release that it runs, and the one that it should. */
   running: number | null;
   due: number | null;
@@ -48,6 +55,7 @@ export interface DeviceReport {
   predictedAtMs: number | null;
 }
 
+/** `GET devices` takes `search`, `offset`, `limit`, and `only`: online, offline, behind, refusing or canaries. */
 export interface DevicePage {
   /** How many match, on all pages. */
   total: number;

@@ -8,6 +8,11 @@ export interface Size {
   maxBytes?: number;
 }
 
+export const APPROVAL_STAGES = ['waiting', 'canary'] as const;
+
+/** Where a release is when an operator can move it on. */
+export type ApprovalStage = (typeof APPROVAL_STAGES)[number];
+
 /** `profile` may be left out in a task that has only one. */
 export type CommandMessage =
   | { command: 'rename'; class: string; to: string }
@@ -16,7 +21,7 @@ export type CommandMessage =
   | { command: 'forget'; device: string }
   | { command: 'erase'; device: string; clock: number; from: number; to: number }
   | { command: 'admit'; class?: string; device?: string }
-  | { command: 'approve'; profile?: string; release?: number }
+  | { command: 'approve'; profile?: string; release?: number; stage?: ApprovalStage }
   | { command: 'pin'; profile?: string; release?: number }
   | { command: 'rollback'; profile?: string; to?: number; from?: number }
   | { command: 'resume'; profile?: string }
@@ -68,7 +73,12 @@ const commandSchema = z.discriminatedUnion(
         to: z.number(),
       })
       .refine(({ from, to }) => from < to, '"from" must be before "to"'),
-    z.strictObject({ command: z.literal('approve'), profile, release: count.optional() }),
+    z.strictObject({
+      command: z.literal('approve'),
+      profile,
+      release: count.optional(),
+      stage: z.enum(APPROVAL_STAGES).optional(),
+    }),
     z
       .strictObject({
         command: z.literal('admit'),

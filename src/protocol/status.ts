@@ -17,7 +17,7 @@ export interface TrialStatus {
 }
 
 export interface ProfileStatus {
-  /** Why the latest candidate was released or not. */
+  /** Why the latest candidate was released or not, or that an earlier one still waits. */
   reason: string;
   /** The release that awaits approval, or its turn with the canaries. */
   waiting?: number;
@@ -87,7 +87,17 @@ export interface StatusMessage extends Counters {
   profiles: Record<string, ProfileStatus>;
   /** A miss is a labelled example that the learner got wrong, or an input unlike the class that it was taken for. */
   drift: { errors: DriftStatus; inputs: DriftStatus };
-  /** How many devices say that they are online, how many of those run each release, and how many lack theirs. */
-  devices: { online: number; running: Record<string, number>; behind: number };
+  devices: {
+    /** How many say that they are online. The other counts are among those. */
+    online: number;
+    /** By release number. */
+    running: Record<string, number>;
+    /** They lack a release that there is for them. */
+    behind: number;
+    /** They run a model, and there is no later one for them. */
+    upToDate: number;
+    /** They run none, whether or not there is one for them. */
+    withoutModel: number;
+  };
   warnings: Warning[];
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { allOf, releaseFor } from '../../src/fleet/releases.ts';
+import { reportReleases } from '../../src/gateway/api/reports.ts';
 import { decodeModel } from '../../src/model/format.ts';
 import { openTask } from '../support/folded-task.ts';
 import { blobVectors } from '../support/gestures.ts';
@@ -12,7 +13,8 @@ async function fleetOf(profile) {
   const folded = openTask({ vector: { size: 4 }, profiles: { default: profile } });
   onTestFinished(() => folded.close());
   for (const vector of blobVectors(20)) folded.send('samples', 'teacher', vector);
-  const bytes = await folded.release();
+  await folded.release();
+  const [{ bytes }] = allOf(folded.task.releases.profiles[0]);
   for (const name of NAMES) folded.send('up/hello', name, { running: 1 });
   const record = () => folded.task.releases.profiles[0];
   const offer = () =>
@@ -123,6 +125,48 @@ test('rolling back twice goes further back, and never to a model that was rolled
   expect(folded.status().pending).toBe(0);
   folded.command({ command: 'resume' });
   expect(folded.status().pending).toBe(20);
+});
+
+test('a second approval of the same stage is refused, and the canaries keep their turn', async () => {
+  const { folded, offer, status } = await fleetOf({ canary: true, approval: 'manual' });
+  const approve = (stage, release?) => folded.command({ command: 'approve', release, stage });
+  approve('waiting');
+  offer();
+  expect(approve('canary', 2).error).toMatch('release 2 waits for approval');
+  expect(approve('waiting', 2).moves).toMatchObject([{ number: 2, stage: 'canary' }]);
+  expect(approve('waiting', 2).error).toBe(
+    'release 2 is not at the stage "waiting", so nothing was approved; release 2 is with the canaries; release 1 is on every device',
+  );
+  expect(approve('waiting').error).toMatch('no release is at the stage "waiting"');
+  offer();
+  expect(approve('waiting').error).toMatch('release 2 is still with the canaries');
+  expect(status()).toMatchObject({ release: 1, canary: { release: 2 }, waiting: 3 });
+  expect(approve('canary', 2).moves).toMatchObject([{ number: 2, stage: 'current' }]);
+});
+
+test('while a first release awaits approval the status says so, and devices without a model are not up to date', async () => {
+  const { folded, record, status } = await fleetOf({ approval: 'manual' });
+  folded.append({ type: 'decision', decision: { ...record().decision, reason: 'no real gain', release: null } });
+  expect(status().reason).toBe(`release 1 awaits approval: ${record().waiting.reason}`);
+  for (const name of NAMES.slice(1)) folded.send('up/hello', name, {});
+  expect(folded.status().devices).toMatchObject({ online: 8, upToDate: 1, withoutModel: 7, behind: 0 });
+});
+
+test('a pin names the release that the fleet runs, and a roll-back returns to the model before', async () => {
+  const { folded, offer, record, status } = await fleetOf({});
+  offer();
+  folded.command({ command: 'rollback' });
+  folded.command({ command: 'pin', release: 2 });
+  expect(status()).toMatchObject({ release: 4, paused: 'pinned to release 4, which has the model of release 2' });
+  folded.command({ command: 'renumber', from: 10 });
+  expect(status().paused).toBe('pinned to release 10, which has the model of release 2');
+  folded.command({ command: 'resume' });
+  offer();
+  expect(reportReleases(folded.task, {}).filter((each) => each.rollsBackTo)).toMatchObject([
+    { number: 11, rollsBackTo: 10 },
+  ]);
+  folded.command({ command: 'rollback' });
+  expect([record().release.origin, status().paused]).toEqual([2, 'release 11 was rolled back: an operator said so']);
 });
 
 test("an operator's budget holds over a restart, within what the task allows", async () => {

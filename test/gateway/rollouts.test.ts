@@ -106,7 +106,7 @@ test('an operator approves, rolls back, pins and resumes from a shell, and a res
 
   await openGateway({ t: { vector: { size: 4 } } }, { state });
   expect(await say('status')).toMatch(
-    /Examples {2}8 a, 8 b, 8 c, 5 d\n[\s\S]*Release {3}4: [\s\S]*Paused {4}pinned to release 2\n/,
+    /Examples {2}8 a, 8 b, 8 c, 5 d\n[\s\S]*Release {3}4: [\s\S]*Paused {4}pinned to release 4, which has the model of release 2\n/,
   );
   expect(
     (await say('releases', 'list')).match(/^default +\d +\D+?(?= +20)/gm).map((row) => row.replace(/ +/g, ' ')),

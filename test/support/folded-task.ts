@@ -55,7 +55,7 @@ export function openTask(config) {
     /** Weighs the first profile, and gives the bytes of whichever release is current afterwards. */
     async release() {
       append(await decide(task.manager, plan.profiles[0], async (job) => evaluateCandidate(job)));
-      return recordOf(task.releases, plan.profiles[0].name).release.bytes;
+      return recordOf(task.releases, plan.profiles[0].name).release?.bytes;
     },
     async restart() {
       await store.checkpoint(0, () => task.save());

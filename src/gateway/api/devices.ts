@@ -11,6 +11,7 @@ const PAGE_MAX = 1000;
 const FILTERS = {
   all: () => true,
   online: ({ online }) => online === true,
+  offline: ({ online }) => online === false,
   behind: ({ online, running, due }) => online === true && (running ?? 0) < (due ?? 0),
   refusing: ({ refusal }) => refusal !== null,
   canaries: ({ canary }) => canary,

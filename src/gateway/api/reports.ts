@@ -1,5 +1,12 @@
 // A task's releases and devices, as the API tells of them.
-import { allOf, type ProfileRecord, recordOf, releaseFor, type SharedRelease } from '../../fleet/releases.ts';
+import {
+  allOf,
+  type ProfileRecord,
+  recordOf,
+  releaseFor,
+  rollBackOf,
+  type SharedRelease,
+} from '../../fleet/releases.ts';
 import type { Member } from '../../fleet/shadow.ts';
 import { featureCountOf } from '../../model/inputs.ts';
 import { modelOf } from '../../pipeline/running.ts';
@@ -12,6 +19,7 @@ export function reportReleases({ releases }: Task, running: Record<string, numbe
     allOf(record).map((release): ReleaseReport => {
       const { number, origin, releasedAtMs, reason, score, bytes } = release;
       const { inputs, classes } = modelOf(release);
+      const { from, to } = rollBackOf(record);
       return {
         profile: record.decision.profile,
         number,
@@ -24,6 +32,7 @@ export function reportReleases({ releases }: Task, running: Record<string, numbe
         features: featureCountOf(inputs),
         classes,
         running: running[number] ?? 0,
+        ...(release === from && to && { rollsBackTo: to.number }),
       };
     }),
   );
@@ -38,7 +47,7 @@ function stageOf({ waiting, trial, past }: ProfileRecord, release: SharedRelease
 
 export function reportDevice(
   { releases }: Task,
-  device: Member,
+  device: Member & { heardAtMs: number },
   latest?: { label: string; atMs: number },
 ): DeviceReport {
   const { profile, online, hasSpoken, running, refusal, predicted } = device.shadow;
@@ -49,6 +58,7 @@ export function reportDevice(
     name: device.name,
     profile,
     online: hasSpoken ? online : null,
+    lastSeenMs: device.heardAtMs || null,
     running,
     due: due?.number ?? null,
     canary: due !== null && due === recordOf(releases, profile)?.trial?.release,

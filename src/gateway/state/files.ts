@@ -7,21 +7,39 @@ export function readIfThere(path: string): Promise<string | undefined> {
   );
 }
 
+type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+export interface WholeFile {
+  path: string;
+  content: Content;
+  /** By default that of any new file. */
+  mode?: number;
+  /** Where it is written first, in the same folder. Whatever is there is lost. */
+  draft: string;
+}
+
 /** A power cut leaves the whole file or none. */
-export async function writeWhole(
-  path: string,
-  content: string | Uint8Array | AsyncIterable<string | Uint8Array>,
-  mode: number,
-): Promise<void> {
-  const draft = `${path}.new`;
+export function writeWhole(path: string, content: Content, mode: number): Promise<void> {
+  return writeTogether([{ path, content, mode, draft: `${path}.new` }]);
+}
+
+/** Writes each beside its target, and renames them once all are on disk. So a write that fails changes no target. */
+export async function writeTogether(files: readonly WholeFile[]): Promise<void> {
+  const failing =
+    (path: string) =>
+    (error: Error): never => {
+      throw new Error(`cannot write ${path}: ${error.message}`);
+    };
   try {
-    // A draft that was left behind would keep its own mode.
-    await rm(draft, { force: true });
-    await writeFile(draft, content, { mode, flush: true });
-    await moveDurably(draft, path);
+    for (const { path, content, mode, draft } of files) {
+      // A draft that was left behind would keep its own mode.
+      await rm(draft, { force: true }).catch(failing(path));
+      await writeFile(draft, content, { mode, flush: true }).catch(failing(path));
+    }
+    for (const { path, draft } of files) await moveDurably(draft, path).catch(failing(path));
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
-    throw new Error(`cannot write ${path}: ${(error as Error).message}`);
+    await Promise.allSettled(files.map(({ draft }) => rm(draft, { force: true })));
+    throw error;
   }
 }
 

@@ -1,6 +1,6 @@
 import { confirmedAmong, judge, type Trial } from '../../fleet/canaries.ts';
 import { builtOn } from '../../fleet/personal.ts';
-import { recordOf } from '../../fleet/releases.ts';
+import { type ProfileRecord, recordOf } from '../../fleet/releases.ts';
 import { canariesOf } from '../../fleet/rollout.ts';
 import { featureNames } from '../../model/inputs.ts';
 import type { ProfileStatus, TrialStatus } from '../../protocol/status.ts';
@@ -12,7 +12,7 @@ export function profileStatus(manager: ReleaseManager, profile: Profile): Profil
   if (!record) return { reason: 'waiting for examples of two classes', ...(profile.personal && { personal: 0 }) };
   const { decision, release, waiting, trial, paused } = record;
   const status: ProfileStatus = {
-    reason: decision.reason,
+    reason: reasonOf(record),
     ...(waiting && { waiting: waiting.number }),
     ...(trial && { canary: trialStatus(manager, profile, trial) }),
     ...(paused !== null && { paused }),
@@ -32,6 +32,12 @@ export function profileStatus(manager: ReleaseManager, profile: Profile): Profil
     unvalidated: release.unvalidated,
     disputed: decision.disputed,
   };
+}
+
+/** Later candidates are judged against a release that waits, so their failure is not why the devices get nothing. */
+function reasonOf({ decision, waiting, trial }: ProfileRecord): string {
+  if (!waiting || decision.stuck || decision.reason === waiting.reason) return decision.reason;
+  return `release ${waiting.number} awaits ${trial ? 'its turn' : 'approval'}: ${waiting.reason}`;
 }
 
 function trialStatus(
