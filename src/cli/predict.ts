@@ -1,9 +1,11 @@
 import { Command } from 'commander';
-import { decodeModel } from '../model/format.ts';
-import { classify, type Model, type Prediction } from '../model/model.ts';
+import { type OutOfRange, RangeWatch } from '../evaluate/out-of-range.ts';
+import { type CompactModel, decodeModel } from '../model/format.ts';
+import { classify, type Prediction } from '../model/model.ts';
 import { printable } from '../recordings/errors.ts';
 import { openRecordings, type Recordings } from '../recordings/open.ts';
 import { csvCell } from '../recordings/write.ts';
+import { computeFeatures } from '../signal/features.ts';
 import { readModelFile } from './model-file.ts';
 import { warn, writeOutput } from './output.ts';
 import { type ReadingFlags, toReadOptions, withReadingFlags } from './reading-flags.ts';
@@ -27,33 +29,43 @@ export const predictCommand: Command = withReadingFlags(new Command('predict'))
     if (data.files.length > 1 && !flags.withFile) {
       warn(`rows count from 1 in each of ${data.files.length} recordings. --with-file tells them apart`);
     }
-    const results = model.signal ? classifyWindows(model, data) : classifyRows(model, data);
+    const compact = decodeModel(model.bytes);
+    const watch = new RangeWatch(compact);
+    const results = classifyAll(compact, data, watch);
     await writeOutput(toCsv(results, flags.withFile ?? false, Boolean(model.rejection?.reject)));
+    const outOfRange = watch.finish();
+    if (outOfRange) warn(describeRange(outOfRange));
   });
 
-async function* classifyRows(model: Model, data: Recordings): AsyncGenerator<Result[]> {
-  const compact = decodeModel(model.bytes);
+async function* classifyAll(model: CompactModel, data: Recordings, watch: RangeWatch): AsyncGenerator<Result[]> {
+  function resultOf(input: Omit<Result, 'prediction'>, features: ArrayLike<number>): Result {
+    watch.note(input.file, features);
+    return { ...input, prediction: classify(model, features) };
+  }
+  const { bank } = model.inputs;
+  if (bank) {
+    for await (const windows of data.windows()) {
+      yield windows.map(({ file, firstRow, lastRow, channels }) => {
+        const hasMissing = channels.some((samples) => samples.includes(Number.NaN));
+        return resultOf({ file, firstRow, lastRow, hasMissing }, computeFeatures(bank, channels));
+      });
+    }
+    return;
+  }
   for await (const rows of data.rows()) {
-    yield rows.map(({ file, number, values }) => ({
-      file,
-      firstRow: number,
-      lastRow: number,
-      prediction: classify(compact, values),
-      hasMissing: values.includes(Number.NaN),
-    }));
+    yield rows.map(({ file, number, values }) =>
+      resultOf({ file, firstRow: number, lastRow: number, hasMissing: values.includes(Number.NaN) }, values),
+    );
   }
 }
 
-async function* classifyWindows(model: Model, data: Recordings): AsyncGenerator<Result[]> {
-  for await (const windows of data.windows()) {
-    yield windows.map(({ file, firstRow, lastRow, channels }) => ({
-      file,
-      firstRow,
-      lastRow,
-      prediction: model.predictWindow(channels),
-      hasMissing: channels.some((samples) => samples.includes(Number.NaN)),
-    }));
-  }
+function describeRange({ file, count, feature, value, range }: OutOfRange): string {
+  const [found, low, high] = [value, ...range].map((each) => Number(each.toPrecision(3)));
+  return (
+    `${printable(file)}${count > 1 ? ` and ${count - 1} more` : ''}: ${printable(feature)} is ${found}, and the model ` +
+    `knows it only from ${low} to ${high}, so these predictions are unreliable. The values may be in other units, such as ` +
+    'm/s² for a model taught in g. Convert them, or train the model on data like this'
+  );
 }
 
 async function* toCsv(

@@ -11,7 +11,18 @@ test('a write that fails leaves the model and the learner from before, and no dr
   writeFileSync(join(cwd, 'data.csv'), `a,b,c,d,label\n${rows.join('')}`);
   for (const name of ['m.model', 'm.learner']) writeFileSync(join(cwd, name), 'before');
   // The limit has room for the model, and none for the learner.
-  const train = [process.execPath, COMMAND, 'train', 'data.csv', '--out', 'm.model', '--save-learner', 'm.learner'];
+  const train = [
+    process.execPath,
+    COMMAND,
+    'train',
+    'data.csv',
+    '--label',
+    'label',
+    '--out',
+    'm.model',
+    '--save-learner',
+    'm.learner',
+  ];
   const { code, stderr } = await run('sh', ['-c', 'ulimit -f 2; exec "$@"', 'sh', ...train], { cwd });
   expect([code, stderr]).toEqual([1, expect.stringMatching(/cannot write .*m\.learner: EFBIG/)]);
   expect(readdirSync(cwd).sort()).toEqual(['data.csv', 'm.learner', 'm.model']);
