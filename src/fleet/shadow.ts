@@ -14,6 +14,8 @@ export interface Shadow {
   /** It has said anything about itself at all. */
   hasSpoken: boolean;
   online: boolean;
+  /** It was online when an outside broker lost its will, and counts as offline until it is heard again. */
+  isUnconfirmed?: boolean;
   running: number | null;
   refusal: { reason: string; number: number | null } | null;
   /** The class that it last predicted by itself. */
@@ -40,6 +42,10 @@ export function createShadow(): Shadow {
     predicted: null,
     taught: null,
   };
+}
+
+export function confirmPresence(shadow: Shadow): void {
+  if (shadow.isUnconfirmed) Object.assign(shadow, { online: true, isUnconfirmed: false });
 }
 
 export function applyReport(shadow: Shadow, { route, body }: Report): void {

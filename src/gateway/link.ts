@@ -9,6 +9,8 @@ export interface Link {
   send(topic: string, payload: Uint8Array): void;
   /** Resolves with whether the broker now retains the message. */
   retain(topic: string, payload: Uint8Array): Promise<boolean>;
+  /** The cause and the cure, if the broker did not take the latest message that it was to retain there. */
+  refusalOf?(topic: string): string | undefined;
 }
 
 /** Stores a message that is for the gateway, which is acknowledged when the promise resolves. Undefined for any other. */

@@ -6,6 +6,7 @@ import { findTask, type TaskPort } from './api/routes.ts';
 import type { Assembly, GatewayContext } from './assembly.ts';
 import type { Settings } from './config/config.ts';
 import { compareSettings } from './differences.ts';
+import { logBrokerRefusals } from './intake/broker-refusals.ts';
 import { Intake } from './intake/intake.ts';
 import { type Network, openNetwork, type Ports } from './network/network.ts';
 import { RequestGate } from './runtime/request-gate.ts';
@@ -36,9 +37,18 @@ export async function assembleSingle(settings: Settings, context: GatewayContext
     await Promise.all(names.map((name) => running.log.append(name, { type: 'brokerStart' })));
   }
 
+  function onWillsLost(task?: string): void {
+    for (const { name } of running.settings.tasks.filter(({ name }) => name === (task ?? name))) {
+      // A log that has stopped takes nothing, and one that fails says so itself.
+      running.log.append(name, { type: 'brokerStart', isOutside: true }).catch(() => {});
+    }
+  }
+
   async function start(routes: Hono): Promise<Ports> {
     await noteBrokerStart(settings.tasks.map(({ name }) => name));
-    network = await openNetwork({ settings, client, folder, id, intake, routes, logger, onClose });
+    network = await openNetwork({ settings, client, folder, id, intake, routes, logger, onClose, onWillsLost });
+    const refusing = logBrokerRefusals(network.turnedAway$, () => running, context.clock);
+    onClose(() => refusing.unsubscribe());
     running.publish(network, births$);
     onClose(() => stop().then(() => running.sayOffline(network)));
     return network;

@@ -1,5 +1,6 @@
 import type { CommandMessage } from '../protocol/commands.ts';
 import type { Received } from './ingest/admit.ts';
+import type { Refusal } from './ingest/refusals.ts';
 import type { Decided } from './release/candidates.ts';
 import type { Assessed } from './release/history.ts';
 import type { PersonallyDecided } from './release/personal.ts';
@@ -19,8 +20,10 @@ export type LogEvent =
   | PersonallyDecided
   /** Time has passed, which ends the wait for stragglers. */
   | { type: 'tick' }
-  /** The embedded broker has started, so no device is connected. */
-  | { type: 'brokerStart' };
+  /** Whom the embedded broker has refused since the last such entry. */
+  | { type: 'turnedAway'; refusals: Refusal[] }
+  /** The broker has started afresh, so no device is known to be connected. */
+  | { type: 'brokerStart'; isOutside?: true };
 
 /** What the log holds. A task's state is a fold over its entries, and `atMs` is the only clock that the fold sees. */
 export type Entry = LogEvent & {

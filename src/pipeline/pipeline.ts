@@ -84,7 +84,10 @@ export function foldPartition(
 function foldIngest(
   ingest: Ingest,
   time: Task['time'],
-): OperatorFunction<Logged<Entry>, DeviceOutput | Labelled | LabelledSpan | Exclude<LogEvent, Received>> {
+): OperatorFunction<
+  Logged<Entry>,
+  DeviceOutput | Labelled | LabelledSpan | Exclude<LogEvent, Received | { type: 'turnedAway' }>
+> {
   return (log$) =>
     log$.pipe(
       map(({ position, entry }): LogEvent => {
@@ -98,7 +101,8 @@ function foldIngest(
           entry.topic === undefined ? [admit(ingest, entry)] : admitForeign(ingest, entry, entry.topic),
         tick: (tick) => [...admitOverdue(ingest), tick],
       }),
-      watch({ brokerStart: () => ingest.devices.disconnectAll() }),
+      watch({ brokerStart: (start) => ingest.devices.disconnectAll(start) }),
+      on({ turnedAway: ({ refusals }) => ingest.noteRefusals(refusals) }),
       on({
         accepted: ({ device, message }) => putInOrder(ingest, device, message),
         duplicate: () => {},

@@ -131,9 +131,22 @@ export interface SignalReport {
   labels: { label: string; fromMs: number | null; toMs: number | null }[];
 }
 
+/**
+ * The latest refusal of one device. `GET refusals` gives the newest first, and takes `limit` (100, up to 2,000) and
+ * `search`, which looks in `device`, `reason` and `error`.
+ */
 export interface RefusalReport {
   atMs: number;
+  /** "(unnamed)" for clients with no name that can be shown, and "(others)" for all that the list has no room for. */
   device: string;
+  /** As on the `errors` topic. The broker's are anonymous, password, certificate, revoked, will, limit and forbidden. */
   reason: string;
+  /** The cause, for a person. */
   error: string;
+  /** How often it has been refused, for any reason. */
+  count: number;
+  /** The gateway refuses a message that it cannot use, and its own broker a connection or a topic. */
+  by: 'gateway' | 'broker';
+  /** Where the broker saw it come from. */
+  address?: string;
 }

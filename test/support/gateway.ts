@@ -63,12 +63,15 @@ export async function freePort() {
   return port;
 }
 
-/** A real Mosquitto with its default limits. */
-export async function startMosquitto(context: TestContext, wantedPort?: number) {
+/** A real Mosquitto with its default limits, but for these lines. */
+export async function startMosquitto(context: TestContext, wantedPort?: number, lines: string[] = []) {
   const program = needsProgram(context, 'mosquitto');
   const port = wantedPort ?? (await freePort());
   const config = join(scratchFolder(), 'mosquitto.conf');
-  writeFileSync(config, `listener ${port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n`);
+  writeFileSync(
+    config,
+    `listener ${port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n${lines.join('\n')}\n`,
+  );
   const child = spawn(program, ['-c', config], { stdio: ['ignore', 'ignore', 'pipe'] });
   const exited = once(child, 'exit');
   const stop = async () => {
@@ -78,7 +81,7 @@ export async function startMosquitto(context: TestContext, wantedPort?: number) 
   onTestFinished(stop);
   for await (const line of createInterface(child.stderr)) if (line.endsWith('running')) break;
   child.stderr.resume();
-  return { url: `mqtt://127.0.0.1:${port}`, port, stop };
+  return { url: `mqtt://127.0.0.1:${port}`, port, stop, signal: (name: NodeJS.Signals) => child.kill(name) };
 }
 
 /** A plain MQTT client that sends to one task and keeps everything that the gateway says about it. */

@@ -1,7 +1,7 @@
 // Who may publish and read what on the embedded broker.
 import type { Source } from '../../protocol/foreign/source.ts';
 import { deviceNameOf, findSource } from '../../protocol/foreign/topics.ts';
-import { parseInbound } from '../../protocol/topics.ts';
+import { type InboundTopic, parseInbound } from '../../protocol/topics.ts';
 import type { Identity } from './roles.ts';
 
 export interface Served {
@@ -42,8 +42,13 @@ export class Rules {
     return this.#rootOf(topic) !== undefined;
   }
 
+  /** The task and the device that a topic towards the gateway names. */
+  inboundOf(topic: string): InboundTopic | undefined {
+    return parseInbound(this.#served.prefix, topic);
+  }
+
   isPresence(topic: string): boolean {
-    return parseInbound(this.#served.prefix, topic)?.route === 'up/presence';
+    return this.inboundOf(topic)?.route === 'up/presence';
   }
 
   mayPublish(identity: Identity, topic: string): boolean {

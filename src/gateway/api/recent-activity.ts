@@ -2,7 +2,6 @@ import type { Observable } from 'rxjs';
 import type { Device } from '../../pipeline/ingest/devices.ts';
 import type { Ingest } from '../../pipeline/ingest/ingest.ts';
 import type { Output } from '../../pipeline/pipeline.ts';
-import type { RefusalReport } from '../../protocol/api.ts';
 import { Signals } from './signals.ts';
 
 export interface RecentWindow {
@@ -12,14 +11,11 @@ export interface RecentWindow {
 }
 
 const WINDOWS_MAX = 60;
-const REFUSALS_MAX = 50;
-const NAME_SHOWN_MAX = 80;
 
 /** Remembers what has just happened in a task, for whoever looks. None of it is stored. */
 export class RecentActivity {
   /** The newest last. */
   readonly windows: RecentWindow[] = [];
-  readonly refusals: RefusalReport[] = [];
   readonly signals: Signals;
   /** The latest prediction for each device, its own or the gateway's. It goes when the task forgets the device. */
   readonly predictions = new WeakMap<Device, { label: string; atMs: number }>();
@@ -50,11 +46,6 @@ export class RecentActivity {
         if (output.report.route !== 'up/prediction') break;
         this.predictions.set(output.device, { label: output.report.body.label, atMs });
         break;
-      case 'refused': {
-        const { reason, error } = output.error;
-        keep(this.refusals, { atMs, device: output.device.slice(0, NAME_SHOWN_MAX), reason, error }, REFUSALS_MAX);
-        break;
-      }
       case 'answered':
         if (output.done?.command !== 'forget' && output.done?.command !== 'erase') break;
         this.signals.forget(output.done.device);

@@ -7,6 +7,7 @@ import { deviceRoutes } from './devices.ts';
 import { insightRoutes } from './insight.ts';
 import { RecentActivity } from './recent-activity.ts';
 import { recordingRoutes } from './recordings.ts';
+import { refusalRoutes } from './refusals.ts';
 import { releaseRoutes } from './releases.ts';
 import { bodyOf, explainingFailures, type InTask } from './requests.ts';
 import { Sizes } from './sizes.ts';
@@ -33,7 +34,7 @@ export function taskRoutes(
       return context.json(outcome);
     })
     .get('/wanted', (context) => context.json(served.wanted()))
-    .get('/refusals', (context) => context.json((served.partitions ?? recent).refusals.toReversed()))
+    .route('/refusals', refusalRoutes())
     .route('/profiles/:profile', insightRoutes())
     .route('/releases', releaseRoutes())
     .route('/recordings', recordingRoutes())

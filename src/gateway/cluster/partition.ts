@@ -27,7 +27,7 @@ const TICK_MS = 100;
 const PROGRESS_MS = 200;
 const SNAPSHOT_MS = 500;
 const BATCH_BYTES_MAX = 512 * 1024;
-const REFUSALS_TOLD = 10;
+const REFUSALS_TOLD = 100;
 
 export async function servePartition(
   lease: Lease,
@@ -62,7 +62,7 @@ export async function servePartition(
   const outbox: RepartitionRecord[] = [];
   const outputs$ = runner.start(name, ingest, foldPartition(ingest, time, outbox));
   const recent = new RecentActivity(ingest, outputs$);
-  const progress = progressReporter(lease, ingest, recent, trackWanted(ingest, context.clock));
+  const progress = progressReporter(lease, ingest, trackWanted(ingest, context.clock));
   const serving = { address: cluster.names.address(name), link: { send: sendOver(cluster) } };
   const running = merge(
     answerDevices(outputs$.pipe(filter(() => time.position > answered)), serving),
@@ -106,7 +106,6 @@ async function sendToLearner(
 function progressReporter(
   { cluster, assignment }: Lease,
   ingest: Ingest,
-  recent: RecentActivity,
   wanted: () => WantedMessage,
 ): { note(position: number): void; reporting$: Observable<never> } {
   let noted: Omit<Progress, 'wanted' | 'refusals'> | undefined;
@@ -119,7 +118,10 @@ function progressReporter(
       const progress = noted && {
         ...noted,
         wanted: wanted().windows,
-        refusals: recent.refusals.slice(-REFUSALS_TOLD),
+        refusals: ingest.refusals
+          .all()
+          .sort((a, b) => a.atMs - b.atMs)
+          .slice(-REFUSALS_TOLD),
       };
       if (!isDeepStrictEqual(progress, told)) await cluster.records.put(progressKey(assignment), progress);
       told = progress;

@@ -1,5 +1,7 @@
 // Counts what the network turns away, and logs it without letting a flood fill the log.
+import { Subject } from 'rxjs';
 import type { Logger } from '../link.ts';
+import type { TurnedAway } from './broker/turned-away.ts';
 
 function createCounts() {
   return {
@@ -33,6 +35,8 @@ const TEXT_LENGTH_MAX = 200;
 
 export class Incidents {
   readonly counts: NetworkCounts = createCounts();
+  /** Those that an operator has to hear of, one by one. */
+  readonly turnedAway$ = new Subject<TurnedAway>();
   readonly #logger: Pick<Logger, 'warn'>;
   readonly #lines = new Map<string, { minute: number; written: number }>();
 

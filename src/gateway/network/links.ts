@@ -27,6 +27,8 @@ export interface LinkOptions {
   id: string;
   intake: Intake;
   logger: Logger;
+  /** An outside broker can no longer say which devices have gone: of one task, or of all. */
+  onWillsLost(task?: string): void;
   onClose(undo: () => unknown): void;
 }
 
@@ -44,16 +46,21 @@ export function shareBroker(broker: Link, rules: Rules): Links {
 
 export async function shareClient(
   client: MqttClient,
-  { settings: { tasks, prefix }, intake, logger, onClose }: LinkOptions,
+  { settings: { tasks, prefix }, intake, logger, onClose, onWillsLost }: LinkOptions,
 ): Promise<Links> {
-  const link = adoptClient(client, { filters: filtersOf(tasks, prefix), inbox: intake.inboxFor(), logger });
+  const link = adoptClient(client, {
+    filters: filtersOf(tasks, prefix),
+    inbox: intake.inboxFor(),
+    logger,
+    onWillsLost,
+  });
   onClose(link.close);
   await link.ready;
   return { linkOf: () => link, isConnected: link.isConnected, follow: (next) => link.follow(filtersOf(next, prefix)) };
 }
 
 /** A connection has one will, and each task's status needs its own. */
-export async function connectEach({ settings, id, intake, logger, onClose }: LinkOptions): Promise<Links> {
+export async function connectEach({ settings, id, intake, logger, onClose, onWillsLost }: LinkOptions): Promise<Links> {
   const { prefix } = settings;
   const login = await readLogin(settings.broker as string, settings.brokerLogin ?? {}, (key) => `brokerLogin.${key}`);
   const links = new Map<string, ClientLink>();
@@ -67,7 +74,7 @@ export async function connectEach({ settings, id, intake, logger, onClose }: Lin
         clientId: `whittle-${id}-${task.replace(/\./g, '~')}`,
         will: { topic: topicOf({ prefix, task }, 'status'), payload, qos: 1, retain: true },
       },
-      { filters, inbox: intake.inboxFor(task), logger },
+      { filters, inbox: intake.inboxFor(task), logger, onWillsLost: () => onWillsLost(task) },
     );
   }
 

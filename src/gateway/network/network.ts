@@ -1,11 +1,13 @@
 import type { Hono } from 'hono';
 import type { MqttClient } from 'mqtt';
+import type { Observable } from 'rxjs';
 import type { Invitation } from '../../protocol/pairing.ts';
 import { Credentials, type Policy } from '../access/credentials.ts';
 import { openOperatorToken } from '../access/operator-token.ts';
 import { Rules } from '../access/rules.ts';
 import type { Settings } from '../config/config.ts';
 import type { Logger } from '../link.ts';
+import type { TurnedAway } from './broker/turned-away.ts';
 import { type EmbeddedBroker, startBroker } from './embedded-broker.ts';
 import { type HttpOptions, startHttp } from './http.ts';
 import { Incidents, type NetworkCounts } from './incidents.ts';
@@ -31,6 +33,7 @@ export interface Ports {
   /** Those of the embedded broker. An outside broker has its own. */
   credentials: Credentials;
   counts: NetworkCounts;
+  turnedAway$: Observable<TurnedAway>;
   /** Where phones find their page and the broker. Absent without either. */
   phones: Omit<Invitation, 'id'> | undefined;
   /** Whether devices can reach every task. */
@@ -88,6 +91,7 @@ export async function openPorts(
     operatorUrl,
     credentials,
     counts: incidents.counts,
+    turnedAway$: incidents.turnedAway$,
     phones: broker && phonesAt(settings, lan, url),
     addresses: {
       ...(broker && { mqtt: broker.url }),

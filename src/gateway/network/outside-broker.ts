@@ -1,9 +1,11 @@
 import type { Socket } from 'node:net';
-import mqtt, { type IClientOptions, type MqttClient } from 'mqtt';
+import mqtt, { type IClientOptions, type IConnackPacket, type MqttClient } from 'mqtt';
 import { BehaviorSubject, filter, firstValueFrom, from, timeout } from 'rxjs';
 import { PAYLOAD_BYTES_MAX } from '../../protocol/messages.ts';
 import { asBuffer, type Inbox, type Link, type Logger } from '../link.ts';
+import { excessOf, lackBehind, lackIn, termsOf } from './broker-terms.ts';
 import type { Login } from './login.ts';
+import { Retainer } from './retainer.ts';
 
 export interface ClientLink extends Link {
   /** Resolves when the broker has first granted the subscriptions. */
@@ -17,6 +19,8 @@ export interface Subscriber {
   filters: string[];
   inbox: Inbox;
   logger: Logger;
+  /** The broker has ended, or forgotten the gateway, so the wills of devices that died will never come. */
+  onWillsLost?(): void;
 }
 
 /** How long a broker keeps messages for a gateway that is away. */
@@ -26,6 +30,10 @@ const IN_FLIGHT_MAX = 65_535;
 /** An MQTT 5 broker discards what is larger. Up to this, a device is told that its message is too large. */
 const PACKET_BYTES_MAX = 4 * PAYLOAD_BYTES_MAX;
 const CONNECT_TIMEOUT_MS = 10_000;
+/** A broker that has frozen is given up after one and a half times this. */
+const KEEPALIVE_SECONDS = 20;
+/** How long a broker has to close its side. */
+const HANG_UP_MS = 1000;
 /** Past this many unsent bytes, predictions and errors are dropped. */
 const UNSENT_BYTES_MAX = 16 * 2 ** 20;
 
@@ -36,6 +44,7 @@ export async function connectBroker(
   subscriber: Subscriber,
 ): Promise<ClientLink> {
   let cause = '';
+  let lack: string | undefined;
   for (const protocolVersion of [5, 4] as const) {
     const client = mqtt.connect(url, {
       ...options,
@@ -44,6 +53,7 @@ export async function connectBroker(
       clean: false,
       resubscribe: false,
       reconnectOnConnackError: true,
+      keepalive: KEEPALIVE_SECONDS,
       connectTimeout: CONNECT_TIMEOUT_MS,
       properties: {
         sessionExpiryInterval: SESSION_EXPIRY_SECONDS,
@@ -57,32 +67,52 @@ export async function connectBroker(
     });
     try {
       await Promise.race([link.ready, failed]);
+      lack = lackIn(termsOf(client));
+      if (lack) throw new Error(lack);
     } catch (error) {
-      cause = (error as Error).message || ((error as NodeJS.ErrnoException).code ?? 'no reason given');
+      lack ??= lackBehind(error);
+      cause = lack || (error as Error).message || ((error as NodeJS.ErrnoException).code ?? 'no reason given');
       await client.on('error', () => {}).endAsync(true);
+      // MQTT 3.1.1 would lack the same, and could not say so.
+      if (lack) break;
       continue;
     }
-    client.on('error', (error) => subscriber.logger.warn({ cause: error.message }, 'broker error'));
+    client.on('error', (error) =>
+      subscriber.logger.warn({ cause: lackBehind(error) ?? error.message }, 'broker error'),
+    );
     client.on('offline', () => subscriber.logger.warn({}, 'lost the broker, reconnecting'));
-    return { ...link, close: () => link.close().then(() => client.endAsync(!isIdle(client))) };
+    return { ...link, close: () => link.close().then(() => hangUp(client)) };
   }
   throw new Error(`cannot use the broker at ${shownUrl}: ${cause}`);
 }
 
 /** Works through a client that someone else owns, and leaves it open and as it was. */
-export function adoptClient(client: MqttClient, { filters: first, inbox, logger }: Subscriber): ClientLink {
+export function adoptClient(
+  client: MqttClient,
+  { filters: first, inbox, logger, onWillsLost }: Subscriber,
+): ClientLink {
   let filters = first;
   /** A session keeps a subscription until it is told otherwise. */
   let unwanted: string[] = [];
   const subscribed$ = new BehaviorSubject(false);
   const connected$ = subscribed$.pipe(filter(Boolean));
+  const retainer = new Retainer(client, logger);
+  let isKnownDown = false;
   const restore = acknowledgeAfterStoring(client, inbox);
 
   function dropUnwanted(): void {
     if (unwanted.length > 0) client.unsubscribe(unwanted.splice(0), () => {});
   }
 
-  function onConnect(): void {
+  function onError({ code }: Error & { code?: unknown }): void {
+    if (code !== 'ECONNREFUSED' || isKnownDown) return;
+    isKnownDown = true;
+    onWillsLost?.();
+  }
+
+  function onConnect(connack?: IConnackPacket): void {
+    if (connack?.sessionPresent === false) onWillsLost?.();
+    isKnownDown = false;
     dropUnwanted();
     (client.stream as Partial<Socket>).setNoDelay?.(true);
     client.subscribe(filters, { qos: 1 }, (error) => {
@@ -91,7 +121,7 @@ export function adoptClient(client: MqttClient, { filters: first, inbox, logger 
     });
   }
   const onClose = (): void => subscribed$.next(false);
-  client.on('connect', onConnect).on('close', onClose);
+  client.on('connect', onConnect).on('close', onClose).on('error', onError);
   if (client.connected) onConnect();
 
   const unanswered = (): never => {
@@ -118,28 +148,24 @@ export function adoptClient(client: MqttClient, { filters: first, inbox, logger 
     send(topic, payload) {
       const hasRoom = client.connected && client.stream.writableLength < UNSENT_BYTES_MAX;
       // No callback: mqtt.js would add a `drain` listener for each one while the socket is full.
-      if (hasRoom && !client.disconnecting) client.publish(topic, asBuffer(payload));
+      if (hasRoom && !client.disconnecting && !excessOf(termsOf(client), topic, payload))
+        client.publish(topic, asBuffer(payload));
     },
-    retain(topic, payload) {
-      if (!client.connected) return Promise.resolve(false);
-      return new Promise((resolve) => {
-        const settle = (error?: unknown): void => {
-          lost.unsubscribe();
-          resolve(!error);
-        };
-        const lost = subscribed$.pipe(filter(() => !client.connected)).subscribe(() => settle(true));
-        client.publish(topic, asBuffer(payload), { qos: 1, retain: true }, settle);
-      });
-    },
+    retain: (topic, payload) => retainer.retain(topic, payload),
+    refusalOf: (topic) => retainer.refusalOf(topic),
     async close() {
-      client.off('connect', onConnect).off('close', onClose);
+      client.off('connect', onConnect).off('close', onClose).off('error', onError);
+      retainer.close();
       restore();
     },
   };
 }
 
-function isIdle(client: MqttClient): boolean {
-  return client.connected && Object.keys(client.outgoing).length === 0;
+/** In good order where that is possible, so that the will is not sent. */
+async function hangUp(client: MqttClient): Promise<void> {
+  const isIdle = client.connected && Object.keys(client.outgoing).length === 0;
+  const timer = setTimeout(() => client.stream.destroy(), HANG_UP_MS);
+  await client.endAsync(!isIdle).finally(() => clearTimeout(timer));
 }
 
 const ACKNOWLEDGED_LATER = new Error('acknowledged once it is stored');

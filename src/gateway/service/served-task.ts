@@ -1,5 +1,5 @@
 import { sum } from 'd3-array';
-import { filter, type Observable, type SchedulerLike } from 'rxjs';
+import { filter, Observable, type SchedulerLike } from 'rxjs';
 import { type Release, recordOf } from '../../fleet/releases.ts';
 import type { Answered } from '../../pipeline/commands.ts';
 import type { LogEvent } from '../../pipeline/entries.ts';
@@ -16,6 +16,7 @@ import { MessageError } from '../../protocol/refusal.ts';
 import type { StatusMessage, Warning } from '../../protocol/status.ts';
 import type { Runner } from '../runtime/runner.ts';
 import { type Signer, toHex } from '../state/keys.ts';
+import { refusalWarnings } from './refusal-warnings.ts';
 import { trackWanted } from './requests.ts';
 
 /** On a cluster, the partitions that do a task's ingest. */
@@ -59,6 +60,7 @@ export class ServedTask {
     this.partitions = partitions;
     this.wanted = partitions ? () => partitions.wanted() : trackWanted(task.ingest, clock);
     this.#runner = runner;
+    this.#warningSources.add(() => refusalWarnings(this.refusals(), task.devices, clock.now()));
     this.outputs$ = runner.start(task.plan.name, task, foldTask(task));
   }
 
@@ -118,10 +120,17 @@ export class ServedTask {
     return { online: true, ...counts, warnings, publicKey: toHex(this.signer.publicKey) };
   }
 
-  /** Puts what a service knows to be wrong, a bounded list, into every status. Gives the way to end that. */
-  addWarnings(source: () => Warning[]): () => void {
-    this.#warningSources.add(source);
-    return () => void this.#warningSources.delete(source);
+  /** While it is subscribed to, every status has what a service knows to be wrong: a bounded list. */
+  warnOf(source: () => Warning[]): Observable<never> {
+    return new Observable(() => {
+      this.#warningSources.add(source);
+      return () => void this.#warningSources.delete(source);
+    });
+  }
+
+  /** The latest for each device, wherever its messages go. */
+  refusals(): RefusalReport[] {
+    return this.partitions?.refusals ?? this.task.ingest.refusals.all();
   }
 
   /** Releases are stored unsigned and signed on their way out, so a new key covers the current ones too. */

@@ -6,10 +6,12 @@ import {
   distinctUntilChanged,
   exhaustMap,
   filter,
+  firstValueFrom,
   ignoreElements,
   map,
   merge,
   type Observable,
+  race,
   type SchedulerLike,
   startWith,
   switchMap,
@@ -21,7 +23,7 @@ import { rolloutsUnderWay } from '../../pipeline/release/rollouts.ts';
 import { ofType } from '../../pipeline/stages.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { InputsMessage, PredictionMessage } from '../../protocol/messages.ts';
-import type { StatusMessage } from '../../protocol/status.ts';
+import type { StatusMessage, Warning } from '../../protocol/status.ts';
 import { type TaskAddress, topicOf } from '../../protocol/topics.ts';
 import { runEvaluations } from '../compaction/evaluations.ts';
 import type { JobThread } from '../compaction/job-thread.ts';
@@ -59,11 +61,21 @@ export interface ServiceContext {
 const STATUS_INTERVAL_MS = 200;
 const TICK_INTERVAL_MS = 100;
 const TICKS_PER_REVIEW = 5;
+/** A broker that takes longer over the gateway's last word publishes its will instead. */
+const FAREWELL_MS = 2000;
+
+const BROKER_DOWN: Warning = {
+  code: 'broker-down',
+  message:
+    'the gateway has no connection to its broker, so it hears no device and publishes nothing. Check that the broker runs and lets it in. The gateway keeps trying',
+  count: 1,
+};
 
 export function serveTask(served: ServedTask, serving: ServiceContext): Observable<Announcement> {
   const { task, outputs$ } = served;
   const { address, link } = serving;
   return merge(
+    served.warnOf(() => (link.isConnected() ? [] : [BROKER_DOWN])),
     answerDevices(outputs$, serving),
     publishReleases(served, serving).pipe(map((value): Announcement => ({ type: 'release', value }))),
     publishInputs(served, serving),
@@ -77,7 +89,8 @@ export function serveTask(served: ServedTask, serving: ServiceContext): Observab
 }
 
 export function publishOffline(served: ServedTask, { address, link }: ServiceContext): Promise<unknown> {
-  return link.retain(topicOf(address, 'status'), encode({ ...served.status(), online: false }, 'json'));
+  const said = link.retain(topicOf(address, 'status'), encode({ ...served.status(), online: false }, 'json'));
+  return firstValueFrom(race(said, timer(FAREWELL_MS)));
 }
 
 /** Sends ingest's predictions and refusals. */

@@ -1,4 +1,4 @@
-import { applyReport } from '../../fleet/shadow.ts';
+import { applyReport, confirmPresence } from '../../fleet/shadow.ts';
 import { type Encoding, encodingOf } from '../../protocol/encoding.ts';
 import type { ErrorMessage } from '../../protocol/messages.ts';
 import {
@@ -64,6 +64,8 @@ export function admit(ingest: Ingest, received: Received): Admission {
   }
 
   const device = ingest.devices.hear(name, ingest.time);
+  // A label may come from somewhere else.
+  if (message.type !== 'label') confirmPresence(device.shadow);
   if (message.type === 'report') return noteReport(device, message);
   const { seq, boot } = message;
   if (seq !== undefined) {
@@ -109,6 +111,8 @@ export function refuse(
   const sent = (body as { seq?: unknown } | null | undefined)?.seq;
   const seq = Number.isSafeInteger(sent) ? (sent as number) : undefined;
   ingest.counters.refusals[reason]++;
+  const isKnown = ingest.devices.get(device) !== undefined;
+  ingest.noteRefusals([{ atMs: ingest.time.nowMs, device, reason, error: message, count: 1, by: 'gateway', isKnown }]);
   if (route === 'samples' || route === 'labels') {
     ingest.counters.rejected++;
     if (seq !== undefined) noteRefused(ingest, device, { kind: route, seq });

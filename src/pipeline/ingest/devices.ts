@@ -143,9 +143,11 @@ export class Devices {
     return true;
   }
 
-  disconnectAll(): void {
+  /** Some may be back on an outside broker before the gateway is, and their hello is then lost. */
+  disconnectAll({ isOutside }: { isOutside?: true }): void {
     for (const device of this.all().filter(({ shadow }) => shadow.online)) {
       device.shadow.online = false;
+      if (isOutside) device.shadow.isUnconfirmed = true;
       this.changed(device);
     }
   }

@@ -8,9 +8,11 @@ import { createCounters, type IngestCounters } from './counters.ts';
 import { Devices } from './devices.ts';
 import { retentionOf, waitingMsOf, waitingWindowsMaxOf } from './limits.ts';
 import { Recordings } from './recordings/recordings.ts';
+import { type Refusal, Refusals } from './refusals.ts';
 import type { SteadyClock } from './steady-clock.ts';
 
 const [SECTION, NAME] = ['task', 'tally'];
+const REFUSALS_NAME = 'refusals';
 
 /** The state of the stages that work for one device at a time: from a message to its predictions and examples. */
 export class Ingest {
@@ -25,7 +27,9 @@ export class Ingest {
   /** The windows that wait for a label. */
   readonly backlog: Backlog;
   readonly recordings: Recordings;
+  readonly refusals: Refusals;
   readonly #store: StateStore;
+  #hasNewRefusals = false;
 
   constructor(context: StageContext, backlog: Backlog, predictor: Predictor) {
     const { plan, time, store } = context;
@@ -40,7 +44,13 @@ export class Ingest {
     this.devices = new Devices(store);
     this.backlog = backlog;
     this.recordings = new Recordings(context, retentionOf(plan), () => this.steadyMs());
+    this.refusals = new Refusals(store.get(SECTION, REFUSALS_NAME));
     this.#store = store;
+  }
+
+  noteRefusals(refusals: readonly Refusal[]): void {
+    for (const refusal of refusals) this.refusals.note(refusal);
+    this.#hasNewRefusals = true;
   }
 
   /** A time of the gateway's, by default now, on the steady clock. */
@@ -67,6 +77,8 @@ export class Ingest {
   save(): void {
     this.#store.put(SECTION, NAME, this.counters);
     this.#store.put(SECTION, 'clock', this.clock);
+    if (this.#hasNewRefusals) this.#store.put(SECTION, REFUSALS_NAME, this.refusals.all());
+    this.#hasNewRefusals = false;
     this.devices.save();
     this.recordings.save();
     this.backlog.save(this.backlogHorizon());

@@ -3,9 +3,10 @@ import type { AuthenticateError, Client, ConnectPacket, Subscription } from 'aed
 import { type Certificate, type Credentials, type Proof, proofOf } from '../../access/credentials.ts';
 import { ANONYMOUS, type Identity } from '../../access/roles.ts';
 import type { Rules } from '../../access/rules.ts';
-import type { Incidents, NetworkCounts } from '../incidents.ts';
+import type { Incidents } from '../incidents.ts';
 import type { BrokerLimits } from './limits.ts';
 import type { Sessions } from './sessions.ts';
+import { shownName, shownTopic, type TurnedAway, whyNotConnected, whyNotPublished } from './turned-away.ts';
 
 /** The other end of a connection. */
 export interface Peer {
@@ -29,7 +30,7 @@ interface Connection extends Peer {
   filters: Set<string>;
 }
 
-type Reason = keyof NetworkCounts['connectionsRefused'];
+type Reason = Exclude<TurnedAway['reason'], 'forbidden'>;
 
 const RETURN_CODES: Partial<Record<Reason, number>> = { limit: 3, password: 4 };
 const NOT_AUTHORISED = 5;
@@ -71,7 +72,7 @@ export class Authoriser {
     // Ids are apart for each name, so nobody can take over another's connection or session. No name has "/" or "!".
     (client as { id: string }).id = `${isRefused ? '!' : identity.name}/${client.id}`;
     if (isRefused) {
-      this.#access.incidents.note('connectionsRefused', identity, this.about(client));
+      this.#noteRefusedConnection(client, identity);
       return Object.assign(new Error('refused'), { returnCode: RETURN_CODES[identity] ?? NOT_AUTHORISED });
     }
     connection.identity = identity;
@@ -99,7 +100,7 @@ export class Authoriser {
       if (typeof now !== 'string' && now.name === connection.identity?.name && now.role === connection.identity.role)
         continue;
       connection.isRevoked = true;
-      if (typeof now === 'string') this.#access.incidents.note('connectionsRefused', now, this.about(client));
+      if (typeof now === 'string') this.#noteRefusedConnection(client, now);
       client.conn.destroy();
     }
   }
@@ -109,7 +110,14 @@ export class Authoriser {
     const { identity, isRevoked } = this.#connectionOf(client);
     // A revoked device's will may still say that it has gone.
     if (identity && rules.mayPublish(identity, topic) && (!isRevoked || rules.isPresence(topic))) return true;
-    incidents.note('publishesRefused', 'forbidden', { ...this.about(client), topic });
+    incidents.note('publishesRefused', 'forbidden', { ...this.about(client), topic: shownTopic(topic) });
+    if (identity && !isRevoked) {
+      incidents.turnedAway$.next({
+        ...this.#whoIs(client, topic),
+        reason: 'forbidden',
+        error: whyNotPublished(identity, topic),
+      });
+    }
     return false;
   }
 
@@ -145,6 +153,34 @@ export class Authoriser {
     const { address, identity, certificate, proof: { username = '' } = {} } = this.#connectionOf(client);
     const claimed = certificate?.name ?? (this.#access.credentials.knows(username) ? username : undefined);
     return { address, name: identity?.name ?? claimed };
+  }
+
+  #noteRefusedConnection(client: Client, reason: Reason): void {
+    const { incidents } = this.#access;
+    const { willTopic, proof } = this.#connectionOf(client);
+    const error = whyNotConnected(reason, {
+      isKnown: this.#access.credentials.knows(proof?.username ?? ''),
+      willTopic,
+    });
+    incidents.note('connectionsRefused', reason, this.about(client));
+    incidents.turnedAway$.next({ ...this.#whoIs(client, willTopic), reason, error });
+  }
+
+  /** By its credential, or else by the name that it gave or has in a topic. */
+  #whoIs(client: Client, topic = ''): Omit<TurnedAway, 'reason' | 'error'> {
+    const { credentials, rules } = this.#access;
+    const { address, identity, certificate, proof } = this.#connectionOf(client);
+    const inbound = rules.inboundOf(topic);
+    const claimed = identity
+      ? identity.name || inbound?.device
+      : (certificate?.name ?? proof?.username ?? inbound?.device);
+    const isKnown = claimed !== undefined && (claimed === identity?.name || credentials.knows(claimed));
+    return {
+      device: isKnown ? claimed : shownName(claimed),
+      isKnown,
+      task: inbound?.task,
+      ...(address && { address }),
+    };
   }
 
   #identify({ proof = {}, willTopic }: Connection): Identity | Reason {
