@@ -2,6 +2,8 @@
 import crc32 from 'crc-32';
 import { Packr } from 'msgpackr/index-no-eval';
 import { FORMATS, type Format } from '../signal/kinds.ts';
+import type { Detector } from './detector.ts';
+import { DETECTOR_KIND, decodeDetector, encodeDetector } from './detector-format.ts';
 import { check, ModelError, readBin, readInteger, readList, readText } from './fields.ts';
 import { featureCountOf, type Inputs } from './inputs.ts';
 import { decodeInputs, encodeInputs } from './inputs-format.ts';
@@ -26,6 +28,8 @@ export interface CompactModel {
   inputs: Inputs;
   classes: string[];
   classifier: Classifier;
+  /** Turns the classes of windows into events. Only in format 2, around a projection that does not reject. */
+  detector?: Detector;
 }
 
 export const CLASSES_MAX = 255;
@@ -48,7 +52,8 @@ export function personalAudience(profile: string, device: string): string {
   return `${profile}/${device}`;
 }
 
-export function encodeModel({ format, envelope, inputs, classes, classifier }: CompactModel): Uint8Array {
+export function encodeModel(model: CompactModel): Uint8Array {
+  const { format, envelope, inputs, classes } = model;
   const bytes = new Uint8Array(
     packr.pack([
       MAGIC,
@@ -58,7 +63,7 @@ export function encodeModel({ format, envelope, inputs, classes, classifier }: C
       envelope.number,
       encodeInputs(inputs, format),
       classes,
-      classifier.kind === 'mixture' ? encodeMixture(classifier) : encodeProjection(classifier, format),
+      encodeClassifier(model),
       new Uint8Array(SIGNATURE_BYTES),
       new Uint8Array(CHECKSUM_BYTES),
     ]),
@@ -98,13 +103,35 @@ export function decodeModel(bytes: Uint8Array): CompactModel {
     },
     inputs,
     classes,
-    classifier: decodeClassifier(classifier, featureCountOf(inputs), classes.length, format),
+    ...decodeWrapped(classifier, inputs, classes.length, format),
   };
 }
 
 /** What a model counts against a byte budget: its size under any release number. */
 export function budgetedBytes(model: CompactModel): number {
   return encodeModel({ ...model, envelope: { ...model.envelope, number: RELEASE_NUMBER_MAX } }).length;
+}
+
+function encodeClassifier({ classifier, detector, format }: CompactModel): unknown[] {
+  const bare = classifier.kind === 'mixture' ? encodeMixture(classifier) : encodeProjection(classifier, format);
+  return detector ? encodeDetector(detector, bare) : bare;
+}
+
+/** A classifier, and what stands around it. */
+function decodeWrapped(
+  value: unknown,
+  inputs: Inputs,
+  classCount: number,
+  format: Format,
+): Pick<CompactModel, 'classifier' | 'detector'> {
+  const featureCount = featureCountOf(inputs);
+  const [kind] = readList(value, 'classifier', 1);
+  if (kind === DETECTOR_KIND && format > 1) {
+    const { detector, classifier } = decodeDetector(value, inputs, classCount);
+    check(readList(classifier, 'classifier', 1)[0] === PROJECTION_KIND, 'detector');
+    return { detector, classifier: decodeProjection(classifier, featureCount, classCount, format) };
+  }
+  return { classifier: decodeClassifier(value, featureCount, classCount, format) };
 }
 
 function decodeClassifier(value: unknown, featureCount: number, classCount: number, format: Format): Classifier {

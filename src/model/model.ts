@@ -3,6 +3,7 @@ import type { Format } from '../signal/kinds.ts';
 import type { SignalSpec } from '../signal/spec.ts';
 import { breakRun, type Cutter, createCutter, pushSample } from '../signal/windows.ts';
 import type { Decision } from './decision.ts';
+import { decideWindow, detectsEvents } from './detection.ts';
 import { type CompactModel, decodeModel, type Envelope } from './format.ts';
 import { type Guard, MILLION, rejects, UNKNOWN } from './guard.ts';
 import { featureCountOf, featureNames } from './inputs.ts';
@@ -68,7 +69,9 @@ export function loadModel(bytes: Uint8Array | ArrayBuffer): Model {
     if (channels.length !== columns.length || channels.some(({ length }) => length !== bank.spec.window)) {
       throw new RangeError(`a window is ${bank.spec.window} samples of each of ${columns.map(({ name }) => name)}`);
     }
-    return classify(compact, computeFeatures(bank, channels));
+    if (!detectsEvents(compact)) return classify(compact, computeFeatures(bank, channels));
+    const { classIndex, confidence } = decideWindow(compact, channels);
+    return { label: compact.classes[classIndex], confidence };
   }
 
   function push(sample: Values): Prediction | undefined {
