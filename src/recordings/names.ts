@@ -1,3 +1,6 @@
+const UNIT =
+  /^(\(.*\)|\[.*\]|-|[mnuµkh]?([sgmVATW]|Hz|Pa)|bar|sec|deg|rad|dps|rpm|lx|dB|[Uu]nits?|\S{0,4}[/°%²^]\S{0,5})$/;
+
 /** What is left of a name without the differences that people do not mean: case, spaces and Unicode forms. */
 export function fold(name: string): string {
   return name
@@ -54,4 +57,8 @@ export function createSpeller(): (text: string) => string | undefined {
     }
     return spelling || undefined;
   };
+}
+
+export function isUnit(text: string): boolean {
+  return UNIT.test(text.trim());
 }

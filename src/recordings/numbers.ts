@@ -2,7 +2,9 @@
 
 export type DecimalMark = '.' | ',';
 
-const MISSING = /^(|-+|[?.–—]|[+-]?(nan|inf|infinity|∞)|na|n\/a|null|none|nil|#[a-z/0]+[!?]?)$/i;
+/** Arduino prints `ovf` for a float that is too large, and Home Assistant writes `unknown` and `unavailable`. */
+const MISSING =
+  /^(|-+|[?.–—]|[+−–-]?(nan|inf|infinity|∞)|ovf|na|n\/a|null|none|nil|unknown|unavailable|#[a-z/0]+[!?]?)$/i;
 const PLAIN = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
 const GROUPED = /^([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?$/;
 /** 1,234 is a little over one in Berlin and over a thousand in Boston. */

@@ -1,5 +1,5 @@
 // Finds the separator and the header from the first lines of a file.
-import { fold } from '../names.ts';
+import { fold, isUnit } from '../names.ts';
 import { isMissing, isNumber, median } from '../numbers.ts';
 import { isFilled, RowSplitter, type Separator } from './cells.ts';
 
@@ -16,8 +16,6 @@ export interface Layout {
 const SEPARATORS = ['\t', ';', '|', ','];
 /** They give a header away even when its other names are numbers, such as wavelengths. */
 const USUAL_NAMES = ['label', 'class', 'target', 'activity', 'name', 'id', 'time', 'timestamp'];
-const UNIT =
-  /^(\(.*\)|\[.*\]|-|[mnuµkh]?([sgmVATW]|Hz|Pa)|bar|sec|deg|rad|dps|rpm|lx|dB|[Uu]nits?|\S{0,4}[/°%²^]\S{0,5})$/;
 /** A number that is a word of its own, unlike those in "m/s2" and "1/min". */
 const LONE_NUMBER = /(^|\s)[+-]?\d(?!\/)/;
 /** Telling numbers from text in this many columns is enough to find the header of the widest table. */
@@ -70,7 +68,7 @@ function chooseHeader(rows: string[][], end: number, body: Body, known: Set<stri
 
 /** A unit is no name, and a cell with a number in it may as well be a mistyped value. */
 function nameCount(row: readonly string[]): number {
-  const names = [...new Set(row)].filter((cell) => isFilled(cell) && !UNIT.test(cell.trim()));
+  const names = [...new Set(row)].filter((cell) => isFilled(cell) && !isUnit(cell));
   return names.length - names.filter((name) => LONE_NUMBER.test(name)).length / 2;
 }
 
