@@ -30,7 +30,7 @@ export const readEdgeImpulse: Reader = (payload, { source, levels }) => {
   const label = labelOf(levels.label?.split('.')[0] ?? fieldAt(body, source.labelField), 'label');
   return [
     {
-      device: nameOf(fieldAt(body, source.deviceField ?? 'payload.device_name')),
+      device: source.deviceField === undefined ? deviceOf(body) : nameOf(fieldAt(body, source.deviceField)),
       clock: 'none',
       periodMs,
       isWhole: label !== null,
@@ -40,3 +40,8 @@ export const readEdgeImpulse: Reader = (payload, { source, levels }) => {
     },
   ];
 };
+
+/** The name is optional, and Edge Impulse's own uploader gives only a type. */
+function deviceOf(body: unknown): string {
+  return nameOf(fieldAt(body, 'payload.device_name')) ?? nameOf(fieldAt(body, 'payload.device_type')) ?? 'edge-impulse';
+}

@@ -19,6 +19,8 @@ const VERSION = 10;
 const RELATIVE_BELOW_SECONDS = 2 ** 28;
 const NAME_LENGTH_MAX = 256;
 const DEVICES_MAX = 256;
+/** SenML's `%` is another name for this (section 12.1): 0.5 is a half. Its percentage is `/100`. */
+const RATIO = '/';
 
 const [text, number] = [z.string().max(NAME_LENGTH_MAX), z.number()];
 const recordSchema = z
@@ -64,7 +66,7 @@ export const readSenml: Reader = (payload, { source, levels, nowMs }) => {
     if (batches.size > DEVICES_MAX) throw new MessageError('limit', `a pack holds at most ${DEVICES_MAX} devices`);
     if (field === source.labelField) batch.marks.push({ timeMs, label: labelOf(value, field) });
     else if (typeof value === 'string') throw new MessageError('value', `${field}: expected "v" or "vb", but got "vs"`);
-    else batch.readings.push({ field, timeMs, value: Number(value), unit });
+    else batch.readings.push({ field, timeMs, value: Number(value), unit: unit === '%' ? RATIO : unit });
   }
   return [...batches.values()];
 };

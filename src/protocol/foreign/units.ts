@@ -22,7 +22,7 @@ const QUANTITIES: Record<string, number | Conversion>[] = [
   { J: 1, Wh: 3600, kWh: 3.6e6 },
   { Hz: 1, kHz: 1e3, 'rpm 1/min': 1 / 60 },
   { 'lx lux': 1 },
-  { '/': 1, '% %RH %EL': 0.01, ppm: 1e-6, ppb: 1e-9 },
+  { '/': 1, '% %RH %EL /100': 0.01, '/1000': 1e-3, ppm: 1e-6, ppb: 1e-9 },
 ];
 
 const TABLES = QUANTITIES.map(
