@@ -9,6 +9,8 @@ export interface Link {
   send(topic: string, payload: Uint8Array): void;
   /** Resolves with whether the broker now retains the message. */
   retain(topic: string, payload: Uint8Array): Promise<boolean>;
+  /** Sends at QoS 1, and resolves with whether the broker has taken the message. */
+  deliver(topic: string, payload: Uint8Array): Promise<boolean>;
   /** The cause and the cure, if the broker did not take the latest message that it was to retain there. */
   refusalOf?(topic: string): string | undefined;
 }

@@ -30,7 +30,7 @@ export function readInteger(value: unknown, what: string, min: number, max: numb
   return value;
 }
 
-type Numbers = Int8Array | Uint8Array | Int16Array | Uint16Array | Float32Array;
+type Numbers = Int8Array | Uint8Array | Int16Array | Uint16Array | Uint32Array | Float32Array;
 
 interface NumbersType<T extends Numbers> {
   new (buffer: ArrayBuffer): T;

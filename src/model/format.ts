@@ -11,6 +11,8 @@ import type { MixtureClassifier } from './mixture.ts';
 import { decodeMixture, encodeMixture, MIXTURE_KIND } from './mixture-format.ts';
 import type { ProjectionClassifier } from './projection.ts';
 import { decodeProjection, encodeProjection, GUARDED_KIND, PROJECTION_KIND } from './projection-format.ts';
+import type { Waits } from './states.ts';
+import { decodeStates, encodeStates, STATES_KIND } from './states-format.ts';
 
 export type Classifier = ProjectionClassifier | MixtureClassifier;
 
@@ -30,6 +32,8 @@ export interface CompactModel {
   classifier: Classifier;
   /** Turns the classes of windows into events. Only in format 2, around a projection that does not reject. */
   detector?: Detector;
+  /** Turns them into steady states. Only in format 2, and not beside a detector. */
+  waits?: Waits;
 }
 
 export const CLASSES_MAX = 255;
@@ -112,8 +116,9 @@ export function budgetedBytes(model: CompactModel): number {
   return encodeModel({ ...model, envelope: { ...model.envelope, number: RELEASE_NUMBER_MAX } }).length;
 }
 
-function encodeClassifier({ classifier, detector, format }: CompactModel): unknown[] {
+function encodeClassifier({ classifier, detector, waits, format }: CompactModel): unknown[] {
   const bare = classifier.kind === 'mixture' ? encodeMixture(classifier) : encodeProjection(classifier, format);
+  if (waits) return encodeStates(bare, waits);
   return detector ? encodeDetector(detector, bare) : bare;
 }
 
@@ -123,13 +128,17 @@ function decodeWrapped(
   inputs: Inputs,
   classCount: number,
   format: Format,
-): Pick<CompactModel, 'classifier' | 'detector'> {
+): Pick<CompactModel, 'classifier' | 'detector' | 'waits'> {
   const featureCount = featureCountOf(inputs);
   const [kind] = readList(value, 'classifier', 1);
   if (kind === DETECTOR_KIND && format > 1) {
     const { detector, classifier } = decodeDetector(value, inputs, classCount);
     check(readList(classifier, 'classifier', 1)[0] === PROJECTION_KIND, 'detector');
     return { detector, classifier: decodeProjection(classifier, featureCount, classCount, format) };
+  }
+  if (kind === STATES_KIND && format > 1) {
+    const { waits, classifier } = decodeStates(value, classCount);
+    return { waits, classifier: decodeClassifier(classifier, featureCount, classCount, format) };
   }
   return { classifier: decodeClassifier(value, featureCount, classCount, format) };
 }

@@ -23,8 +23,10 @@ export function decodeInputs(value: unknown, format: Format): Inputs {
 }
 
 function encodeBank({ spec, magnitudes, gravity, features }: Bank, format: Format): unknown[] {
-  const plain = spec.channels.every(({ scale, rate }) => scale === undefined && rate === undefined);
-  const traits = plain ? [] : spec.channels.flatMap(({ scale, rate }) => [scale ?? 1, rate ?? 0]);
+  const plain = spec.channels.every(({ scale, rate, hold }) => scale === undefined && rate === undefined && !hold);
+  const traits = plain
+    ? []
+    : spec.channels.flatMap(({ scale, rate, hold }) => [scale ?? 1, hold ? -hold.seconds : (rate ?? 0)]);
   return [
     format,
     toBin(Float32Array.of(spec.rate)),
@@ -71,7 +73,12 @@ function decodeChannels(value: unknown, names: string[]): Channel[] {
   check(traits.length === 2 * names.length, 'channel traits');
   return names.map((name, at) => {
     const [scale, rate] = traits.subarray(2 * at, 2 * at + 2);
-    return { name, ...(scale !== 1 && { scale: shortest(scale) }), ...(rate > 0 && { rate: shortest(rate) }) };
+    return {
+      name,
+      ...(scale !== 1 && { scale: shortest(scale) }),
+      ...(rate > 0 && { rate: shortest(rate) }),
+      ...(rate < 0 && { hold: { seconds: shortest(-rate) } }),
+    };
   });
 }
 

@@ -1,5 +1,6 @@
 import type { CommandMessage } from '../protocol/commands.ts';
 import type { Received } from './ingest/admit.ts';
+import type { Published } from './ingest/history/outbox.ts';
 import type { Refusal } from './ingest/refusals.ts';
 import type { Decided } from './release/candidates.ts';
 import type { Assessed } from './release/history.ts';
@@ -18,6 +19,7 @@ export type LogEvent =
   | Assessed
   | Repartitioned
   | PersonallyDecided
+  | Published
   /** Time has passed, which ends the wait for stragglers. */
   | { type: 'tick' }
   /** Whom the embedded broker has refused since the last such entry. */

@@ -8,6 +8,7 @@ import { type Answered, applyCommand, evictStrayClasses } from './commands.ts';
 import type { Entry, LogEvent } from './entries.ts';
 import { admit, type Received, type Refused, type Reported } from './ingest/admit.ts';
 import { applyEdit } from './ingest/edits.ts';
+import { type Occurred, relayOccurrence } from './ingest/history/occurrences.ts';
 import type { Ingest } from './ingest/ingest.ts';
 import { type Attributed, attribute, joinLabel, keepUnlabelled, type Labelled } from './ingest/join.ts';
 import { giveUpOnStragglers, observe, putInOrder, type Sampled } from './ingest/observe.ts';
@@ -25,10 +26,10 @@ import type { Task } from './task.ts';
 import { watchInput } from './training/drift.ts';
 import { type Corrected, correct, train } from './training/train.ts';
 
-export type DeviceOutput = Refused | Sampled | Predicted | Reported;
+export type DeviceOutput = Refused | Sampled | Predicted | Reported | Occurred;
 export type Output = DeviceOutput | Corrected | Moved | Personalised | Answered;
 
-const DEVICE_OUTPUTS = ['refused', 'sampled', 'predicted', 'reported'];
+const DEVICE_OUTPUTS = ['refused', 'sampled', 'predicted', 'reported', 'occurred'];
 
 /** All three parts. A cluster's learner runs this too, and gets its devices' examples from the partitions. */
 export function foldTask(task: Task): OperatorFunction<Logged<Entry>, Output> {
@@ -86,7 +87,7 @@ function foldIngest(
   time: Task['time'],
 ): OperatorFunction<
   Logged<Entry>,
-  DeviceOutput | Labelled | LabelledSpan | Exclude<LogEvent, Received | { type: 'turnedAway' }>
+  DeviceOutput | Labelled | LabelledSpan | Exclude<LogEvent, Received | { type: 'turnedAway' | 'published' }>
 > {
   return (log$) =>
     log$.pipe(
@@ -102,11 +103,14 @@ function foldIngest(
         tick: (tick) => [...admitOverdue(ingest), tick],
       }),
       watch({ brokerStart: (start) => ingest.devices.disconnectAll(start) }),
-      on({ turnedAway: ({ refusals }) => ingest.noteRefusals(refusals) }),
+      on({
+        turnedAway: ({ refusals }) => ingest.noteRefusals(refusals),
+        published: (published) => ingest.history.outbox.confirm(published),
+      }),
       on({
         accepted: ({ device, message }) => putInOrder(ingest, device, message),
         duplicate: () => {},
-        reported: (reported) => [reported, ...relayPrediction(ingest, reported)],
+        reported: (reported) => [reported, ...relayPrediction(ingest, reported), ...relayOccurrence(ingest, reported)],
         tick: (tick) => [...giveUpOnStragglers(ingest), tick],
       }),
       on({ sampled: (sampled) => [sampled, ...noteLabel(ingest, sampled), ...observe(ingest, sampled)] }),

@@ -30,6 +30,12 @@ export interface TaskPlan {
   sources: Source[];
   /** How many consecutive predictions vote. */
   smoothing: number;
+  /** Where the window was not given, the signal's is a first guess, and so is its hop. */
+  events?: { falseAlarmsPerHour: number; isWindowGiven: boolean; isHopGiven: boolean };
+  /** Without `minSeconds`, how long a change has to last is learned. */
+  states?: { minSeconds?: number };
+  /** How many events and changes are kept for each device. */
+  history?: { entries: number };
   releases: { intervalSeconds: number; numberFrom: number };
   /** How much of the labelled samples is kept. Without it no samples are. */
   recordings?: { megabytes: number };

@@ -46,7 +46,7 @@ export function recordsOf(event: Reported | Labelled | LabelledSpan): Repartitio
   }
   if (event.type === 'span') return [event];
   const { device, report } = event;
-  return report.route === 'up/prediction'
+  return ['up/prediction', 'up/event', 'up/change'].includes(report.route)
     ? []
     : [{ type: 'report', device: device.name, encoding: device.encoding, report }];
 }

@@ -116,7 +116,7 @@ export interface SignalInputs {
   rate: number;
   window: number;
   hop: number;
-  channels: { name: string; unit?: string; scale?: number; rate?: number }[];
+  channels: { name: string; unit?: string; scale?: number; rate?: number; hold?: { seconds: number } }[];
 }
 
 /** A task's counts of its sample and label messages. */

@@ -81,6 +81,13 @@ export const labelSchema = z
   })
   .refine(({ from, to }) => from === undefined || to === undefined || from < to, '"from" must be before "to"');
 
+const detected = {
+  t: time,
+  label: label.pipe(z.string('expected the name of a class')),
+  now: optional(time),
+  boot: counted.boot,
+};
+
 export const reportSchemas = {
   'up/hello': z.object({
     profile: optional(nameSchema),
@@ -98,4 +105,8 @@ export const reportSchemas = {
   }),
   'up/chunk': z.object({ release: releaseNumber, offset: z.int().min(0) }),
   'up/prediction': z.object({ t: time, label: z.string().max(LABEL_BYTES_MAX), confidence: z.number().min(0).max(1) }),
+  'up/event': z
+    .object({ ...detected, end: time, confidence: z.number().min(0).max(1) })
+    .refine(({ t, end }) => t <= end, '"end" cannot be before "t"'),
+  'up/change': z.object(detected),
 };

@@ -1,3 +1,4 @@
+import type { ChangeMessage, Dated, DetectedChange, DetectedEvent, EventMessage } from './history.ts';
 import type {
   ChunkMessage,
   ChunkRequest,
@@ -25,11 +26,15 @@ export interface Payloads {
   'up/presence': PresenceMessage;
   'up/release': RunningMessage;
   'up/prediction': PredictionMessage;
+  'up/event': DetectedEvent & Dated;
+  'up/change': DetectedChange & Dated;
   'up/chunk': ChunkRequest;
   'down/chunk': ChunkMessage;
   'down/model': Uint8Array;
   'down/mode': ModeMessage;
   predictions: PredictionMessage;
+  events: EventMessage;
+  changes: ChangeMessage;
   errors: ErrorMessage;
   models: Uint8Array;
   inputs: InputsMessage;

@@ -7,6 +7,8 @@ export interface Channel {
   scale?: number;
   /** Readings a second, for a channel that is slower than the task. It holds its last value between readings. */
   rate?: number;
+  /** It keeps its last value through silence, for at most this long. Unlike a slow channel it has all the features. */
+  hold?: { seconds: number };
 }
 
 /** How a task turns raw samples into windows and features. */
@@ -41,8 +43,12 @@ export const CHANNELS_MAX = 64;
 export const SAMPLE_MAGNITUDE_MAX = 1e12;
 
 /** Without `format`, a signal has the lowest that its settings need. */
-export function formatOfSignal({ format, orientation }: Pick<SignalSpec, 'format' | 'orientation'>): Format {
-  return format ?? (orientation === 'any' ? 2 : 1);
+export function formatOfSignal({
+  format,
+  orientation,
+  channels,
+}: Partial<Pick<SignalSpec, 'format' | 'orientation' | 'channels'>>): Format {
+  return format ?? (orientation === 'any' || channels?.some(({ hold }) => hold) ? 2 : 1);
 }
 
 export function isSlow(channel: Channel, spec: SignalSpec): boolean {

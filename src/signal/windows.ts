@@ -1,3 +1,4 @@
+import { holdRow, type Reading } from './hold.ts';
 import {
   createResampler,
   gridTimeMs,
@@ -25,6 +26,8 @@ export interface Cutter {
   samples: Float32Array;
   filled: number;
   slow: SlowChannel[];
+  /** By channel, in a signal with channels that hold. */
+  held?: (Reading | null)[];
 }
 
 interface SlowChannel {
@@ -51,6 +54,7 @@ export function createCutter(spec: SignalSpec): Cutter {
     slow: spec.channels.flatMap((channel, index) =>
       isSlow(channel, spec) ? [{ channel: index, value: Number.NaN, ahead: [] }] : [],
     ),
+    ...(spec.channels.some(({ hold }) => hold) && { held: spec.channels.map(() => null) }),
   };
 }
 
@@ -76,7 +80,7 @@ export function pushReading(cutter: Cutter, channel: number, timeMs: number, val
 
 /**
  * Takes one sample of every channel from a sensor that runs at about `inputRate`, and hands `emit` each window that
- * it completes. A slow channel's place in `row` is NaN when it has no new reading.
+ * it completes. The place in `row` of a slow channel, or of one that holds, is NaN when it has no new reading.
  */
 export function pushSample(
   spec: SignalSpec,
@@ -87,13 +91,15 @@ export function pushSample(
   for (const { channel } of cutter.slow) pushReading(cutter, channel, timeMs, row[channel]);
   cutter.resampler ??= createResampler(inputRate, spec.rate, spec.channels.length);
   const emitCopy = (lent: Window): void => emit({ ...lent, channels: lent.channels.map((samples) => samples.slice()) });
-  resample(cutter.resampler, timeMs, row, rowSink(spec, cutter, cutter.resampler, emitCopy));
+  const whole = cutter.held ? holdRow(spec, cutter.held, timeMs, row) : row;
+  resample(cutter.resampler, timeMs, whole, rowSink(spec, cutter, cutter.resampler, emitCopy));
 }
 
 /**
  * Takes a whole frame, and lends `emit` the windows that it completes: exactly those of `pushSample` for each sample in turn.
  * A frame that carries on along the grid is copied in blocks, and any other is resampled. `channels` has a place for
- * every channel of the spec. A slow channel's is not read: call `pushReading` with its readings first.
+ * every channel of the spec. A slow channel's is not read: call `pushReading` with its readings first. A channel
+ * that holds has to come filled in.
  */
 export function pushFrame(
   spec: SignalSpec,

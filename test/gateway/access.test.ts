@@ -27,6 +27,8 @@ const OUTBOUND = own(
   'inputs',
   'wanted',
   'state/a',
+  'events/a',
+  'changes/a',
 );
 const EVERY_TOPIC = [...OF_A, ...OF_B, ...OF_HUB, ...OTHER, ...OUTBOUND];
 

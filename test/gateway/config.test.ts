@@ -15,6 +15,19 @@ test('defaults are filled in', () => {
   expect(tasks[1]).toMatchObject({ space: { names: ['f1', 'f2'] }, profiles: [{ name: 'default', budget: {} }] });
 });
 
+test('events, states and holding imply format 2, and events need no window', () => {
+  const [wand, steady, held] = resolveConfig({
+    tasks: {
+      wand: { signal: { ...signal, window: undefined }, events: true },
+      steady: { vector: { size: 1 }, states: { minSeconds: 120 } },
+      held: { signal: { ...signal, channels: [{ name: 'power', hold: true }] } },
+    },
+  }).tasks;
+  expect(wand).toMatchObject({ format: 2, events: { falseAlarmsPerHour: 1, isWindowGiven: false } });
+  expect(steady).toMatchObject({ format: 2, states: { minSeconds: 120 } });
+  expect(held).toMatchObject({ format: 2, space: { bank: { spec: { channels: [{ hold: { seconds: 86_400 } }] } } } });
+});
+
 test.for([
   [{ task: {} }, 'config: unknown key "task": did you mean "tasks"?'],
   [
@@ -33,6 +46,11 @@ test.for([
     'profiles.watch: the budget names "axx", which the task does not have: did you mean "ax"?',
   ],
   [withTask({ signal, learner: { rank: 0 } }), 'tasks.har.learner: rank'],
+  [withTask({ signal: { ...signal, window: undefined } }), 'tasks.har.signal.window'],
+  [withTask({ signal, format: 1, states: true }), '"events" and "states" need format 2'],
+  [withTask({ signal, events: true, states: true }), 'and not both'],
+  [withTask({ vector: { size: 1 }, events: true }), '"events" needs a "signal"'],
+  [withTask({ format: 1, signal: { ...signal, channels: [{ name: 'p', hold: true }] } }), '"hold" needs format 2'],
   [{ tasks: { 'a/b': { signal } } }, 'tasks.a/b: expected 1 to 64 letters'],
 ])('a mistake is named: %j', ([config, message]) => {
   expect(() => resolveConfig(config)).toThrow(message);

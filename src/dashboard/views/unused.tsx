@@ -8,6 +8,7 @@ const CAUSES: Record<string, string> = {
   late: 'They came after their gap had been filled.',
   'run-too-short': 'Their samples broke off before a window was full.',
   'label-unmatched': 'Labels with no kept samples in their span.',
+  unpublished: 'Events and changes that are only in the history, since the broker was away for too long.',
 };
 
 export function unusedCount({ status }: Scope): number {

@@ -14,8 +14,8 @@ export interface Served {
 /** The level after the task's. Under any but the inbound ones, only the gateway publishes. */
 const INBOUND = ['samples', 'labels', 'up'];
 const FOR_EVERYONE = ['models', 'status', 'inputs'];
-const FOR_ONE_DEVICE = ['predictions', 'errors', 'down', 'state'];
-const FOR_LABELLERS = ['predictions', 'errors', 'state', 'wanted'];
+const FOR_ONE_DEVICE = ['predictions', 'events', 'changes', 'errors', 'down', 'state'];
+const FOR_LABELLERS = ['predictions', 'events', 'changes', 'errors', 'state', 'wanted'];
 
 /** The broker's own topics, which name every client. */
 const SYSTEM = '$SYS';

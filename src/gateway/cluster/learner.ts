@@ -8,6 +8,7 @@ import type { GatewayContext } from '../assembly.ts';
 import type { Settings } from '../config/config.ts';
 import type { Login } from '../network/login.ts';
 import { Runner } from '../runtime/runner.ts';
+import { publishOver } from '../service/occurrences.ts';
 import { ServedTask } from '../service/served-task.ts';
 import { publishOffline, serveTask } from '../service/service.ts';
 import type { Signer } from '../state/keys.ts';
@@ -18,7 +19,7 @@ import { persist } from './connection.ts';
 import { every } from './every.ts';
 import { LearnerLink } from './link.ts';
 import { RemotePartitions } from './partitions.ts';
-import { answerRequests } from './relay.ts';
+import { answerPublications, answerRequests } from './relay.ts';
 import type { Lease, StreamLog } from './stream-log.ts';
 
 export interface WorkerContext extends GatewayContext {
@@ -63,6 +64,7 @@ export async function serveLearner(
   const running = merge(
     serveTask(served, serving),
     answerRequests(cluster, plan.name, taskRoutes(served, context)),
+    answerPublications(cluster, plan.name, (publication) => publishOver(link, serving.address, publication)),
     served.outputs$.pipe(
       ofType('moved'),
       concatMap(() => partitions.noteNumber(task.releases.lastNumber)),

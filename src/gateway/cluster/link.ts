@@ -45,12 +45,14 @@ export class LearnerLink implements Link {
     return this.#client$.value !== undefined;
   }
 
-  async retain(topic: string, payload: Uint8Array): Promise<boolean> {
+  retain(topic: string, payload: Uint8Array): Promise<boolean> {
+    return this.deliver(topic, payload, true);
+  }
+
+  async deliver(topic: string, payload: Uint8Array, retain = false): Promise<boolean> {
     const client = this.#client$.value;
     if (!client) return false;
-    const stored$ = from(
-      client.publishAsync(topic, asBuffer(payload), { qos: 1, retain: true }).then(Boolean, () => false),
-    );
+    const stored$ = from(client.publishAsync(topic, asBuffer(payload), { qos: 1, retain }).then(Boolean, () => false));
     const gone$ = this.#client$.pipe(
       filter((now) => now !== client),
       map(() => false),

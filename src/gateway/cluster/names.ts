@@ -48,8 +48,8 @@ export class Names {
     return `${this.root}-${task}-${partition}`;
   }
 
-  /** Where whoever has the task's learner, or one of its partitions, answers the HTTP API. */
-  api(task: string, role: 'learner' | 'partitions'): string {
+  /** Where whoever has the task's learner, or one of its partitions, answers the HTTP API. The learner also publishes for them. */
+  api(task: string, role: 'learner' | 'partitions' | 'publisher'): string {
     return `${this.root}-api.${task}.${role}`;
   }
 

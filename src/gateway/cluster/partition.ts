@@ -1,7 +1,7 @@
 // A worker as a partition: it does the ingest for those devices, and sends what they teach to the learner.
 import { isDeepStrictEqual } from 'node:util';
 import { max } from 'd3-array';
-import { filter, merge, type Observable } from 'rxjs';
+import { filter, from, merge, type Observable, switchMap } from 'rxjs';
 import { createReleases } from '../../fleet/releases.ts';
 import { Ingest } from '../../pipeline/ingest/ingest.ts';
 import { foldPartition } from '../../pipeline/pipeline.ts';
@@ -14,12 +14,13 @@ import type { WantedMessage } from '../../protocol/messages.ts';
 import { RecentActivity } from '../api/recent-activity.ts';
 import type { GatewayContext } from '../assembly.ts';
 import { Runner } from '../runtime/runner.ts';
+import { publishOccurrences } from '../service/occurrences.ts';
 import { trackWanted } from '../service/requests.ts';
 import { answerDevices } from '../service/service.ts';
 import { type Progress, progressKey, snapshotFollower } from './broadcast.ts';
 import { every } from './every.ts';
 import { sendOver } from './link.ts';
-import { answerSignals, answerViews } from './relay.ts';
+import { answerSignals, answerViews, askToPublish } from './relay.ts';
 import { appendTo } from './stream.ts';
 import type { Lease, StreamLog } from './stream-log.ts';
 
@@ -66,6 +67,15 @@ export async function servePartition(
   const serving = { address: cluster.names.address(name), link: { send: sendOver(cluster) } };
   const running = merge(
     answerDevices(outputs$.pipe(filter(() => time.position > answered)), serving),
+    // The rest of the log may say that they have been published.
+    from(runner.folded().catch(() => {})).pipe(
+      switchMap(() =>
+        publishOccurrences(ingest.history.outbox, outputs$, {
+          publish: (publication) => askToPublish(cluster, name, publication),
+          record: (published) => runner.record(name, published),
+        }),
+      ),
+    ),
     answerSignals(cluster, ingest, recent),
     answerViews(cluster, assignment, ingest),
     every(TICK_MS, async () => ingest.devices.waiting.size > 0 && runner.record(name, { type: 'tick' })),

@@ -2,6 +2,7 @@
 import type { Msg, NatsConnection } from '@nats-io/transport-node';
 import { HTTPException } from 'hono/http-exception';
 import { Observable } from 'rxjs';
+import type { Publication } from '../../pipeline/ingest/history/outbox.ts';
 import type { Ingest } from '../../pipeline/ingest/ingest.ts';
 import { RECORDING_VIEWS, type RecordingViews } from '../../pipeline/ingest/recordings/views.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
@@ -10,6 +11,7 @@ import type { StatusMessage } from '../../protocol/status.ts';
 import { packValue, unpackValue } from '../../store/table.ts';
 import type { RecentActivity } from '../api/recent-activity.ts';
 import type { TaskPort } from '../api/routes.ts';
+import type { Publisher } from '../service/occurrences.ts';
 import type { Cluster } from './connection.ts';
 import type { Assignment } from './names.ts';
 
@@ -25,7 +27,7 @@ interface Answer {
   body: Uint8Array<ArrayBuffer>;
 }
 
-const TIMEOUT_MS = { GET: 5000, POST: 60_000, signal: 1000 };
+const TIMEOUT_MS = { GET: 5000, POST: 60_000, signal: 1000, publish: 10_000 };
 const SIGNAL_PATH = /\/devices\/([^/]+)\/signal$/;
 
 export function remoteTask({ nats, names }: Cluster, plan: TaskPlan): TaskPort {
@@ -120,6 +122,22 @@ export function answerViews({ nats, names }: Cluster, assignment: Assignment, in
     names.views(assignment),
     async ([name, query]) => RECORDING_VIEWS[name](ingest, query) ?? null,
   );
+}
+
+/** Only the learner has an MQTT connection, which QoS 1 and retaining need. */
+export function askToPublish({ nats, names }: Cluster, task: string, publication: Publication): Promise<boolean> {
+  return nats.request(names.api(task, 'publisher'), packValue(publication), { timeout: TIMEOUT_MS.publish }).then(
+    ({ data }) => unpackValue<boolean>(data),
+    () => false,
+  );
+}
+
+export function answerPublications(
+  { nats, names }: Cluster,
+  task: string,
+  publish: Publisher['publish'],
+): Observable<never> {
+  return answer(nats, names.api(task, 'publisher'), publish);
 }
 
 /** Undefined is no answer. So is a failure, which the one who asked sees as silence. */

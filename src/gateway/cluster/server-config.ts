@@ -51,9 +51,20 @@ function usersOf({ root }: Names, prefix: string): string {
   const topics = `${prefix.replaceAll('/', '.')}.*`;
   const list = (subjects: string[]): string => subjects.map((subject) => JSON.stringify(subject)).join(', ');
   // No wildcard stands for these: NATS 2.9 lets a tab into a subject, which no worker can then read.
-  const reports = ['hello', 'presence', 'release', 'prediction', 'chunk'].map((kind) => `up.wrist-7.${kind}`);
+  const reports = ['hello', 'presence', 'release', 'prediction', 'event', 'change', 'chunk'].map(
+    (kind) => `up.wrist-7.${kind}`,
+  );
   const sends = ['samples.wrist-7', 'labels.wrist-7', ...reports].map((end) => `${root}-log.*.*.${end}`);
-  const reads = ['models.*', 'status', 'inputs', 'predictions.wrist-7', 'errors.wrist-7', 'down.wrist-7.*'];
+  const reads = [
+    'models.*',
+    'status',
+    'inputs',
+    'predictions.wrist-7',
+    'events.wrist-7',
+    'changes.wrist-7',
+    'errors.wrist-7',
+    'down.wrist-7.*',
+  ];
   return `
 authorization {
   users: [

@@ -7,15 +7,18 @@ import { createLearner } from '../../learn/create.ts';
 import { setUpLearner } from '../../pipeline/learner-setup.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
 import { buildBank } from '../../signal/bank.ts';
-import { formatOfSignal } from '../../signal/spec.ts';
+import { formatOfSignal, WINDOW_MAX, WINDOW_MIN } from '../../signal/spec.ts';
 import { resolveNetwork } from '../network/schema.ts';
 import type { HomeAssistantSettings } from '../service/home-assistant.ts';
 import type { WarmStart } from '../state/warm-start.ts';
 import { locate } from './parts.ts';
-import { configSchema } from './schema.ts';
+import { configSchema, signalSchema } from './schema.ts';
 import { planSource } from './sources.ts';
 
 type Parsed = z.output<typeof configSchema>;
+type Task = Parsed['tasks'][string];
+
+const HOPS_PER_WINDOW = 8;
 
 interface TaskSettings extends TaskPlan {
   start: WarmStart | undefined;
@@ -54,13 +57,13 @@ export function resolveConfig(config: unknown, file?: string): Settings {
   };
 }
 
-export function validate<T>(schema: z.ZodType<T>, value: unknown, source: string): T {
+export function validate<T>(schema: z.ZodType<T>, value: unknown, source: string, within: string[] = []): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const issues = result.error.issues.flatMap(innermost);
   // A misspelt key also leaves a required one missing, and is the better thing to say.
   const { path, message } = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-  throw new Error([source, path.join('.'), message].filter(Boolean).join(': '));
+  throw new Error([source, [...within, ...path].join('.'), message].filter(Boolean).join(': '));
 }
 
 /** Of a union's complaints, those of the last choice, which is the long form. */
@@ -69,9 +72,23 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   return inner?.map((each) => ({ ...each, path: [...issue.path, ...each.path] })) ?? [issue];
 }
 
-function planTask(name: string, task: Parsed['tasks'][string], file: string | undefined): TaskSettings {
-  const { signal: written, vector, profiles, start, learner, sources, ...rest } = task;
-  const signal = written && (task.format ? { ...written, format: task.format } : written);
+/** Events and states are timed by their windows, so these follow each other closely. Events begin with windows of a second. */
+function defaultsOf({ events, states }: Task, signal: NonNullable<Task['signal']>): NonNullable<Task['signal']> {
+  const window = signal.window ?? (events && Math.min(WINDOW_MAX, Math.max(WINDOW_MIN, Math.round(signal.rate))));
+  if (!window || !(events ?? states)) return signal;
+  return { ...signal, window, hop: signal.hop ?? Math.ceil(window / HOPS_PER_WINDOW) };
+}
+
+function planTask(name: string, task: Task, file: string | undefined): TaskSettings {
+  const { signal: written, vector, profiles, start, learner, sources, events, ...rest } = task;
+  const format = task.format ?? (events || task.states ? 2 : undefined);
+  const signal =
+    written &&
+    validate(signalSchema, { ...defaultsOf(task, written), ...(format && { format }) }, file ?? 'config', [
+      'tasks',
+      name,
+      'signal',
+    ]);
   function checkAt<T>(key: string, check: () => T): T {
     try {
       return check();
@@ -112,7 +129,12 @@ function planTask(name: string, task: Parsed['tasks'][string], file: string | un
       checkAt(`sources.${at}`, () => planSource(source, sources.slice(0, at), inputs)),
     ),
     name,
-    format: formatOfSignal(signal ?? task),
+    format: formatOfSignal(signal ?? { format }),
+    events: events && {
+      ...events,
+      isWindowGiven: written?.window !== undefined,
+      isHopGiven: written?.hop !== undefined,
+    },
     space,
     recordings: task.recordings,
     learner: settings,

@@ -10,7 +10,7 @@ import { nameSchema, RATE_MAX } from '../../protocol/schemas.ts';
 import { DEFAULT_PREFIX } from '../../protocol/topics.ts';
 import { TIME_UNITS_MS, type TimeUnit } from '../../recordings/times.ts';
 import { FORMATS } from '../../signal/kinds.ts';
-import { CHANNELS_MAX, isSlow, ORIENTATIONS, WINDOW_MAX, WINDOW_MIN } from '../../signal/spec.ts';
+import { CHANNELS_MAX, type Channel, isSlow, ORIENTATIONS, WINDOW_MAX, WINDOW_MIN } from '../../signal/spec.ts';
 import { limitsSchema } from '../intake/schema.ts';
 import { networkShape } from '../network/schema.ts';
 import { named, section, switchable } from './parts.ts';
@@ -18,6 +18,8 @@ import { named, section, switchable } from './parts.ts';
 const TASKS_MAX = 64;
 const PROFILES_MAX = 32;
 const SOURCES_MAX = 64;
+
+const DAY_SECONDS = 86_400;
 
 const areDistinct = (names: string[]): boolean => new Set(names).size === names.length;
 const column = z.string().min(1).max(100);
@@ -29,11 +31,20 @@ const channel = section({
   unit: z.string().max(32).optional(),
   scale: z.number().refine(Boolean, 'a scale cannot be 0').optional(),
   rate: rate.optional(),
-});
+  hold: switchable(
+    section({
+      seconds: z
+        .number()
+        .positive()
+        .max(30 * DAY_SECONDS)
+        .default(DAY_SECONDS),
+    }),
+  ),
+}).refine(({ rate, hold }) => !rate || !hold, 'takes "rate" or "hold", and not both');
 
 const format = z.literal(FORMATS, { error: 'expected 1 or 2' });
 
-export const signalSchema = section({
+const signalShape = {
   rate,
   window: z.int().min(WINDOW_MIN).max(WINDOW_MAX),
   hop: z.int().min(1).optional(),
@@ -47,14 +58,20 @@ export const signalSchema = section({
   lags: z.array(z.int().min(1)).max(32).optional(),
   format: format.optional(),
   orientation: z.enum(ORIENTATIONS).optional(),
-})
+};
+
+export const signalSchema = section(signalShape)
   .transform((spec) => ({ ...spec, hop: spec.hop ?? Math.ceil(spec.window / 2) }))
   .refine(({ hop, window }) => hop <= window, { path: ['hop'], message: 'cannot exceed the window' })
   .refine(({ lags = [], window }) => lags.every((lag) => lag < window), {
     path: ['lags'],
     message: 'must be under the window',
   })
-  .refine((spec) => !spec.channels.every((each) => isSlow(each, spec)), 'needs a channel that runs at its rate');
+  .refine((spec) => !spec.channels.every((each) => isSlow(each, spec)), 'needs a channel that runs at its rate')
+  .refine(
+    ({ format, channels }) => format !== 1 || !channels.some((each: Channel) => each.hold),
+    '"hold" needs format 2',
+  );
 
 const vector = section({
   size: z.int().min(1).max(FEATURES_MAX).optional(),
@@ -161,9 +178,13 @@ const homeAssistant = section({
 
 const task = section({
   format: format.optional(),
-  signal: signalSchema.optional(),
+  // What it leaves out depends on the task, so `signalSchema` checks it when that has been filled in.
+  signal: section(signalShape).partial({ window: true }).optional(),
   vector: vector.optional(),
   profiles: named(profile, PROFILES_MAX).prefault({ default: {} }),
+  events: switchable(section({ falseAlarmsPerHour: z.number().positive().max(3600).default(1) })),
+  states: switchable(section({ minSeconds: z.number().min(0).max(DAY_SECONDS).optional() })),
+  history: section({ entries: z.int().min(1).max(100_000).default(10_000) }).prefault({}),
   seed: z.int().min(0).default(1),
   learner: learner.default({}),
   start: start.optional(),
@@ -187,6 +208,12 @@ const task = section({
   }).prefault({}),
 })
   .refine(({ signal, vector }) => !signal !== !vector, 'needs either "signal" or "vector"')
+  .refine(({ events, signal }) => !events || signal, '"events" needs a "signal"')
+  .refine(({ events, states }) => !events || !states, 'takes "events" or "states", and not both: make two tasks of it')
+  .refine(
+    ({ format, signal, events, states }) => (format ?? signal?.format) !== 1 || !(events ?? states),
+    '"events" and "states" need format 2',
+  )
   .refine(
     ({ format, signal }) => !format || (signal?.format ?? format) === format,
     'has one "format", and its signal another',

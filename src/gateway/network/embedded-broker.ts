@@ -139,18 +139,15 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     await stopped;
   }
 
-  function publish(topic: string, payload: Uint8Array, retain: boolean): void {
-    aedes.publish(
-      { cmd: 'publish', topic, payload: asBuffer(payload), qos: retain ? 1 : 0, retain, dup: false },
-      () => {},
-    );
+  function publish(topic: string, payload: Uint8Array, qos: 0 | 1, retain = false): void {
+    aedes.publish({ cmd: 'publish', topic, payload: asBuffer(payload), qos, retain, dup: false }, () => {});
   }
 
-  async function retain(topic: string, payload: Uint8Array): Promise<boolean> {
+  async function deliver(topic: string, payload: Uint8Array, retain = false): Promise<boolean> {
     // Aedes drops a message that a later one overtakes, and QoS 0 overtakes QoS 1 within one turn of the event loop.
     // It has retained the message by the next turn.
     await nextTurn();
-    publish(topic, payload, true);
+    publish(topic, payload, 1, retain);
     await nextTurn();
     return true;
   }
@@ -161,10 +158,11 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
       url,
       handle,
       close,
-      retain,
+      deliver,
+      retain: (topic, payload) => deliver(topic, payload, true),
       connected$: of(true),
       isConnected: () => true,
-      send: (topic, payload) => publish(topic, payload, false),
+      send: (topic, payload) => publish(topic, payload, 0),
     };
   } catch (error) {
     await close();

@@ -152,6 +152,7 @@ export function adoptClient(
         client.publish(topic, asBuffer(payload));
     },
     retain: (topic, payload) => retainer.retain(topic, payload),
+    deliver: (topic, payload) => retainer.retain(topic, payload, false),
     refusalOf: (topic) => retainer.refusalOf(topic),
     async close() {
       client.off('connect', onConnect).off('close', onClose).off('error', onError);

@@ -1,4 +1,4 @@
-// Has an outside broker retain messages, and remembers why it would not.
+// Has an outside broker take messages at QoS 1, by default to retain them, and remembers why it would not.
 import type { MqttClient } from 'mqtt';
 import { asBuffer, type Logger } from '../link.ts';
 import { excessOf, explainRefusal, lackIn, termsOf } from './broker-terms.ts';
@@ -24,9 +24,9 @@ export class Retainer {
     this.#logger = logger;
   }
 
-  async retain(topic: string, payload: Uint8Array): Promise<boolean> {
+  async retain(topic: string, payload: Uint8Array, isRetained = true): Promise<boolean> {
     if (!this.#client.connected) return false;
-    const cause = this.#foresee(topic, payload) ?? (await this.#publish(topic, asBuffer(payload)));
+    const cause = this.#foresee(topic, payload) ?? (await this.#publish(topic, asBuffer(payload), isRetained));
     const before = this.#refusals.get(topic);
     if (cause !== undefined && cause !== HUNG_UP && (before === undefined || before === HUNG_UP))
       this.#logger.warn({ topic, cause }, 'the broker refused a message');
@@ -53,10 +53,10 @@ export class Retainer {
   }
 
   /** Resolves with why the broker did not take it, if it did not. */
-  #publish(topic: string, payload: Buffer): Promise<string | undefined> {
+  #publish(topic: string, payload: Buffer, retain: boolean): Promise<string | undefined> {
     return new Promise((resolve) => {
       this.#unanswered.set(payload, resolve);
-      this.#client.publish(topic, payload, { qos: 1, retain: true }, (error) => {
+      this.#client.publish(topic, payload, { qos: 1, retain }, (error) => {
         // Only the broker's own answer has a number.
         if (error && typeof (error as { code?: unknown }).code !== 'number') return resolve(HUNG_UP);
         this.#unanswered.delete(payload);
@@ -77,8 +77,8 @@ export class Retainer {
     for (const giveUp of lost.values()) giveUp(HUNG_UP);
     if (lost.size === 0 || this.#client.disconnecting) return;
     // mqtt.js would send them first on each new connection, even if one of them is why the broker hung up.
-    this.#client.outgoingStore.createStream().on('data', ({ retain, payload, messageId }) => {
-      if (retain && [...lost.keys()].some((own) => own.equals(Buffer.from(payload))))
+    this.#client.outgoingStore.createStream().on('data', ({ payload, messageId }) => {
+      if (payload && [...lost.keys()].some((own) => own.equals(Buffer.from(payload))))
         this.#client.removeOutgoingMessage(messageId);
     });
   };

@@ -31,6 +31,7 @@ import type { Link, Logger } from '../link.ts';
 import { deliverInChunks } from './chunked-delivery.ts';
 import { ERRORS_PER_SECOND, limitRate } from './limit-rate.ts';
 import { tellModes } from './modes.ts';
+import { publishOccurrences, publishOver } from './occurrences.ts';
 import { type GatewayRelease, publishReleases } from './releases.ts';
 import { askForLabels } from './requests.ts';
 import type { ServedTask } from './served-task.ts';
@@ -78,6 +79,10 @@ export function serveTask(served: ServedTask, serving: ServiceContext): Observab
     served.warnOf(() => (link.isConnected() ? [] : [BROKER_DOWN])),
     answerDevices(outputs$, serving),
     publishReleases(served, serving).pipe(map((value): Announcement => ({ type: 'release', value }))),
+    publishOccurrences(task.ingest.history.outbox, outputs$, {
+      publish: (publication) => publishOver(link, address, publication),
+      record: (published) => served.record(published),
+    }),
     publishInputs(served, serving),
     deliverInChunks(task, outputs$, { address, link, signed: (release) => served.signed(release) }),
     tellModes(task, outputs$, address, link),

@@ -18,7 +18,7 @@ const BACKUPS_KEPT = 3;
 const NAMES_SHOWN = 8;
 const STRETCH_MS = 100;
 /** The log of a released gateway is folded as that would have done it. */
-const AS_IN_STATE_1 = { format: undefined, recordings: undefined, copies: false };
+const AS_IN_STATE_1 = { format: undefined, recordings: undefined, copies: false, events: undefined, states: undefined };
 
 interface Changed {
   before: TaskPlan;

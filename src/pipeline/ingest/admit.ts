@@ -66,7 +66,11 @@ export function admit(ingest: Ingest, received: Received): Admission {
   const device = ingest.devices.hear(name, ingest.time);
   // A label may come from somewhere else.
   if (message.type !== 'label') confirmPresence(device.shadow);
-  if (message.type === 'report') return noteReport(device, message);
+  if (message.type === 'report') {
+    if (!repeatsOccurrence(device, message, payload, ingest.time.nowMs)) return noteReport(device, message);
+    ingest.counters.duplicates++;
+    return { type: 'duplicate' };
+  }
   const { seq, boot } = message;
   if (seq !== undefined) {
     const kind = message.type === 'label' ? 'labels' : 'samples';
@@ -81,6 +85,13 @@ export function admit(ingest: Ingest, received: Received): Admission {
   if (message.type !== 'label' && received.overloaded) message.expendable = true;
   ingest.counters.accepted++;
   return { type: 'accepted', device, message };
+}
+
+/** Their times tell a device's events and changes apart, as `seq` does its samples. */
+function repeatsOccurrence({ recent }: Device, { route, body }: Report, payload: Uint8Array, nowMs: number): boolean {
+  if (route !== 'up/event' && route !== 'up/change') return false;
+  recent.occurrences ??= [];
+  return isRepeat(recent.occurrences, Math.round(Math.abs(body.t)), payload, nowMs);
 }
 
 export function noteReport(device: Device, report: Report): Reported {

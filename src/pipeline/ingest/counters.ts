@@ -1,6 +1,6 @@
 import { type Counters, ERROR_REASONS } from '../../protocol/messages.ts';
 
-export type UnusedReason = 'shed' | 'late' | 'run-too-short' | 'label-unmatched';
+export type UnusedReason = 'shed' | 'late' | 'run-too-short' | 'label-unmatched' | 'unpublished';
 
 export interface IngestCounters extends Counters {
   /** Unlabelled windows that went into the backlog. */

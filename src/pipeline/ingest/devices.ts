@@ -24,7 +24,7 @@ export interface Device {
   /** Replies use the encoding that the device last used. */
   encoding: Encoding;
   /** Apart for each route, since a device may count the two apart. */
-  recent: Record<Kind, Recent>;
+  recent: Record<Kind, Recent> & { occurrences?: Recent };
   runs: Run[];
   /** Holds what came from the task's sources until it makes frames or vectors. */
   merger: SignalMerger | VectorMerger | null;

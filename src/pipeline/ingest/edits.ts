@@ -49,11 +49,15 @@ export function relabelSpans(ingest: Ingest, labels: string[], by: string | null
 }
 
 /** Undefined when the device was not known. */
-export function dropDevice({ devices, backlog, recordings, time }: Ingest, device: string): Recorded | undefined {
+export function dropDevice(
+  { devices, backlog, recordings, history, time }: Ingest,
+  device: string,
+): Recorded | undefined {
   if (isName(device)) backlog.drop(device);
   const chunks = recordings.all().filter((chunk) => chunk.device === device);
   for (const chunk of chunks) recordings.drop(chunk);
-  const isKnown = devices.forget(device, time.position) || chunks.length > 0;
+  const hadHistory = history.forget(device);
+  const isKnown = devices.forget(device, time.position) || hadHistory || chunks.length > 0;
   return isKnown ? recordedIn(chunks) : undefined;
 }
 

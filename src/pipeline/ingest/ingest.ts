@@ -6,6 +6,7 @@ import { type StageContext, type StreamTime, type TaskPlan, windowMsOf } from '.
 import type { Predictor } from '../predictor.ts';
 import { createCounters, type IngestCounters } from './counters.ts';
 import { Devices } from './devices.ts';
+import { HISTORY_MAX, History } from './history/history.ts';
 import { retentionOf, waitingMsOf, waitingWindowsMaxOf } from './limits.ts';
 import { Recordings } from './recordings/recordings.ts';
 import { type Refusal, Refusals } from './refusals.ts';
@@ -27,6 +28,7 @@ export class Ingest {
   /** The windows that wait for a label. */
   readonly backlog: Backlog;
   readonly recordings: Recordings;
+  readonly history: History;
   readonly refusals: Refusals;
   readonly #store: StateStore;
   #hasNewRefusals = false;
@@ -44,6 +46,7 @@ export class Ingest {
     this.devices = new Devices(store);
     this.backlog = backlog;
     this.recordings = new Recordings(context, retentionOf(plan), () => this.steadyMs());
+    this.history = new History(store, plan.history?.entries ?? HISTORY_MAX.entries);
     this.refusals = new Refusals(store.get(SECTION, REFUSALS_NAME));
     this.#store = store;
   }
@@ -81,6 +84,7 @@ export class Ingest {
     this.#hasNewRefusals = false;
     this.devices.save();
     this.recordings.save();
+    this.history.save();
     this.backlog.save(this.backlogHorizon());
   }
 }

@@ -72,7 +72,7 @@ const HELD_SAMPLES_MAX = 65_536;
 const BRIDGES_REMEMBERED = 8;
 export const BACKWARD_JUMP_MAX_MS = 10_000;
 /** September 2001. A clock that shows less counts from its device's boot. */
-const CALENDAR_FROM_MS = 1e12;
+export const CALENDAR_FROM_MS = 1e12;
 const RATE_CHANGE_MAX = 0.1;
 
 export function createTimeline(clock: number): Timeline {

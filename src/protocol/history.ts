@@ -1,0 +1,36 @@
+// A device's events and changes of state, as they travel and as the history has them.
+
+/** Times are on the device's own clock. */
+export interface DetectedEvent {
+  t: number;
+  end: number;
+  label: string;
+  confidence: number;
+}
+
+export interface EventMessage extends DetectedEvent {
+  /** Of this label on this device, with this one. */
+  count: number;
+}
+
+export interface DetectedChange {
+  /** When the new state began. */
+  t: number;
+  label: string;
+}
+
+export interface ChangeMessage extends DetectedChange {
+  /** Both are null for a device's first state. */
+  previous: string | null;
+  previousSeconds: number | null;
+}
+
+/** What a device that detects on its own may add to an event or a change. */
+export interface Dated {
+  /** Its clock as it sends, from which the gateway tells the time of day. */
+  now?: number;
+  boot?: number | string;
+}
+
+/** `at` is the time of day at `t`. */
+export type HistoryEntry = { at: number } & (({ kind: 'event' } & EventMessage) | ({ kind: 'change' } & ChangeMessage));
