@@ -19,8 +19,11 @@ option(WHITTLE_MIXTURES "Run mixtures of dissimilarities too" OFF)
 target_compile_definitions(whittle PUBLIC WHITTLE_MIXTURES=$<BOOL:${WHITTLE_MIXTURES}>)
 option(WHITTLE_REJECT "Run models that answer unknown too" OFF)
 target_compile_definitions(whittle PUBLIC WHITTLE_REJECT=$<BOOL:${WHITTLE_REJECT}>)
+option(WHITTLE_EVENTS "Run models that detect events too" OFF)
+target_compile_definitions(whittle PUBLIC WHITTLE_EVENTS=$<BOOL:${WHITTLE_EVENTS}>)
 foreach(limit WHITTLE_FEATURES_MAX WHITTLE_CHANNELS_MAX WHITTLE_RANK_MAX WHITTLE_COMPONENTS_MAX WHITTLE_PART_MAX
-              WHITTLE_WRITE_BYTES WHITTLE_SMOOTHING WHITTLE_FORMAT_MAX)
+              WHITTLE_WRITE_BYTES WHITTLE_SMOOTHING WHITTLE_FORMAT_MAX WHITTLE_EVENT_CLASSES_MAX
+              WHITTLE_UNSENT_MAX)
   if(DEFINED ${limit})
     target_compile_definitions(whittle PUBLIC ${limit}=${${limit}})
   endif()

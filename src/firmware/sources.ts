@@ -29,8 +29,13 @@ export async function firmwareSources(bytes: Uint8Array, publicKey?: Uint8Array)
 }
 
 /** The least value of each setting in the limits file, by its name after `WHITTLE_`. */
-function limitsNeeded({ inputs, classifier }: CompactModel): Record<string, number> {
-  const sizes = { FEATURES_MAX: featureNames(inputs).length, CHANNELS_MAX: inputs.bank ? inputs.width : 0 };
+function limitsNeeded({ inputs, classifier, detector }: CompactModel): Record<string, number> {
+  const sizes = {
+    FEATURES_MAX: featureNames(inputs).length,
+    CHANNELS_MAX: inputs.bank ? inputs.width : 0,
+    EVENTS: detector ? 1 : 0,
+    EVENT_CLASSES_MAX: detector?.lengths.length ?? 0,
+  };
   if (classifier.kind === 'projection') {
     const takesCurves = inputs.bank?.features.some(({ kind }) => kind === 'window' || kind === 'spectrum');
     return { ...sizes, MIXTURES: takesCurves ? 1 : 0, REJECT: classifier.guard ? 1 : 0, RANK_MAX: classifier.rank };

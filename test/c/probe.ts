@@ -10,11 +10,24 @@ export type Chip = (typeof CHIPS)[number];
 /** Room for a whole feature bank. */
 export const WIDE_LIMITS = '-DWHITTLE_FEATURES_MAX=8192 -DWHITTLE_RANK_MAX=255';
 export const MIXTURE_LIMITS = '-DWHITTLE_MIXTURES=1';
+export const EVENT_LIMITS = '-DWHITTLE_EVENTS=1';
 export const REJECT_LIMITS = '-DWHITTLE_REJECT=1';
 
 const BOARDS = { m0: ['-M', 'microbit', '-global', 'nrf51-soc.sram-size=0x100000'], m4: ['-M', 'mps2-an386'] };
 const EMULATION = '-display none -monitor none -serial none -nic none -semihosting -icount shift=3'.split(' ');
-const KINDS = ['sensor', 'model', 'push', 'pushCounts', 'reset', 'needs', 'features', 'classify', 'sizes', 'spin'];
+const KINDS = [
+  'sensor',
+  'model',
+  'push',
+  'pushCounts',
+  'reset',
+  'needs',
+  'features',
+  'classify',
+  'sizes',
+  'spin',
+  'detect',
+];
 
 export interface Reply<T> {
   value: T;
@@ -41,6 +54,17 @@ const asDecisions = (words: Uint32Array) =>
     ...(words[2 * at + 1] > 0xffff && { anomaly: (words[2 * at + 1] >>> 16) / 256 }),
   }));
 
+function asEvents(words: Uint32Array) {
+  const events = [];
+  for (let at = 0; at < words.length; ) {
+    const [pushed, beganMsAgo, endedMsAgo, level, count, size] = words.subarray(at, at + 6);
+    const label = Buffer.from([...words.subarray(at + 6, at + 6 + size)]).toString();
+    events.push({ pushed, beganMsAgo, endedMsAgo, label, confidence: level / 255, count });
+    at += 6 + size;
+  }
+  return events;
+}
+
 export const ask = {
   /** Names, or a count for the task's own order. A `windowMax` of 0 means vectors. Replies whether it was accepted. */
   sensor(values: string[] | number, windowMax = 0, { floatsShort = 0 } = {}) {
@@ -56,6 +80,8 @@ export const ask = {
     const missing = (row: number[]) => row.reduce((bits, count, at) => bits | (Number(Number.isNaN(count)) << at), 0);
     return request('pushCounts', asDecisions, Int16Array.from(rows.flatMap((row) => [missing(row), ...row])));
   },
+  /** Replies with the event of the last reset or swap, and those of these rows. */
+  detect: (rows: Float32Array) => request('detect', asEvents, rows),
   reset: () => request('reset', asNumbers),
   needs: () => request('needs', asNumbers),
   features: (channels: Float32Array[]) => request('features', ({ buffer }) => new Float32Array(buffer), ...channels),

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "whittle_occurrences.h"
+
 #define PACKET_BYTES_MIN 128
 // How late a sample may be, beyond one more period, and still follow the one before.
 #define JITTER_MS 25
@@ -14,6 +16,19 @@ static void note(whittle_device_t *device, whittle_status_t sent) {
   if (sent != WHITTLE_OK) device->failure = sent;
 }
 
+static void note_heard(whittle_device_t *device, bool is_heard) {
+#if WHITTLE_DETECTS
+  device->is_heard = is_heard;
+#else
+  (void)device, (void)is_heard;
+#endif
+}
+
+static void note_samples(whittle_device_t *device, whittle_status_t sent) {
+  note(device, sent);
+  note_heard(device, sent == WHITTLE_OK);
+}
+
 whittle_status_t whittle_device_init(whittle_device_t *device, const whittle_config_t *config, uint32_t boot) {
   const whittle_sampling_t *sampling = &config->sampling;
   const bool samples_are_described = sampling->rate_hz > 0 && (!sampling->rows || sampling->length > 0);
@@ -23,6 +38,9 @@ whittle_status_t whittle_device_init(whittle_device_t *device, const whittle_con
   memset(device, 0, sizeof *device);
   device->config = config;
   device->sends_samples = true;
+#if WHITTLE_DETECTS
+  device->sends_occurrences = true;
+#endif
   device->sender = (whittle_sender_t){&config->identity, &config->transport, boot, 0};
   const whittle_status_t status =
       whittle_stream_init(&device->stream, &config->sensor, sampling->memory, sampling->memory_floats);
@@ -46,6 +64,7 @@ void whittle_device_greet(whittle_device_t *device, uint32_t now_ms) {
   note(device, whittle_send_hello(&device->sender, &device->config->sensor, running, WHITTLE_DELIVERY_CHUNKS));
   report_release(device, WHITTLE_OK);
   if (whittle_update_is_incomplete(&device->update)) ask_for_chunk(device, now_ms);
+  whittle_occurrences_send(device);
 }
 
 whittle_outcome_t whittle_device_receive(whittle_device_t *device, const uint8_t *payload, size_t size,
@@ -53,6 +72,7 @@ whittle_outcome_t whittle_device_receive(whittle_device_t *device, const uint8_t
   const whittle_outcome_t outcome = whittle_update_chunk(&device->update, payload, size);
   if (outcome == WHITTLE_UPDATE_INCOMPLETE) ask_for_chunk(device, now_ms);
   else if (outcome != WHITTLE_UPDATE_IGNORED) report_release(device, device->update.refusal);
+  whittle_occurrences_collect(device);
   return outcome;
 }
 
@@ -61,6 +81,7 @@ void whittle_device_tick(whittle_device_t *device, uint32_t now_ms) {
   if (whittle_update_is_incomplete(&device->update) && now_ms - device->asked_ms >= WHITTLE_RETRY_MS) {
     ask_for_chunk(device, now_ms);
   }
+  whittle_occurrences_send(device);
 }
 
 float whittle_device_rate_hz(const whittle_device_t *device) {
@@ -82,7 +103,13 @@ void whittle_device_flush(whittle_device_t *device) {
       .label = device->label,
   };
   device->frame_length = 0;
-  note(device, whittle_send_frame(&device->sender, &frame));
+  note_samples(device, whittle_send_frame(&device->sender, &frame));
+}
+
+void whittle_device_pause(whittle_device_t *device) {
+  whittle_device_flush(device);
+  whittle_stream_reset(&device->stream);
+  whittle_occurrences_collect(device);
 }
 
 // Every packet carries the label, because one message that announced it could be lost.
@@ -107,12 +134,13 @@ static bool push_sample(whittle_device_t *device, const void *sample, uint32_t *
   const float rate_hz = whittle_device_rate_hz(device);
   const float period_ms = 1000 / rate_hz;
   const bool after_gap = (float)(*time_ms - device->sampled_ms) > 2 * period_ms + JITTER_MS;
-  const bool streams = device->sends_samples && sampling->rows;
-  if (after_gap) whittle_stream_reset(&device->stream);
-  if (after_gap || !streams || rate_hz != device->frame_rate_hz) whittle_device_flush(device);
+  const bool streams = device->sends_samples && sampling->rows && !whittle_occurrences_withhold(device, *time_ms);
+  if (after_gap) whittle_device_pause(device);
+  if (!streams || rate_hz != device->frame_rate_hz) whittle_device_flush(device);
   device->frame_rate_hz = rate_hz;
   device->sampled_ms = *time_ms;
   if (streams) add_to_frame(device, sample, *time_ms);
+  else note_heard(device, false);
 
   const bool predicted = sampling->format == WHITTLE_FORMAT_INT16
                              ? whittle_stream_push_counts(&device->stream, sample, 0, prediction)
@@ -136,5 +164,6 @@ bool whittle_device_push(whittle_device_t *device, const void *values, uint32_t 
                                                        : push_sample(device, values, &time_ms, prediction);
   if (predicted && device->sends_predictions)
     note(device, whittle_send_prediction(&device->sender, prediction, time_ms));
+  if (predicted) whittle_occurrences_collect(device);
   return predicted;
 }

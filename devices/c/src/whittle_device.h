@@ -27,6 +27,11 @@ extern "C" {
 #define WHITTLE_GREETING_MS 300000u
 #endif
 
+// A quiet device streams while it has a label and for this long after, since an event is learned with its surroundings.
+#ifndef WHITTLE_TEACHING_MS
+#define WHITTLE_TEACHING_MS 10000u
+#endif
+
 // Raw samples, in the units or counts that the task is configured for. A device that pushes vectors leaves it all zero,
 // but for the memory in a build with mixtures.
 typedef struct {
@@ -38,6 +43,22 @@ typedef struct {
   size_t memory_floats;
 } whittle_sampling_t;
 
+#if WHITTLE_DETECTS
+// What the firmware does when its model detects something. Each may be NULL, and its argument lasts only for the call.
+typedef struct {
+  void (*on_event)(void *context, const whittle_event_t *event);
+  void *context;
+} whittle_listener_t;
+
+// Private: what waits for the transport.
+typedef struct {
+  uint32_t key; // Of its class.
+  uint32_t from_ms;
+  uint32_t to_ms;
+  uint8_t confidence;
+} whittle_occurrence_t;
+#endif
+
 // Borrowed for good, and never written, so it may lie in flash.
 typedef struct {
   whittle_identity_t identity;
@@ -46,6 +67,9 @@ typedef struct {
   whittle_transport_t transport;
   whittle_storage_t storage;
   whittle_trust_t trust;
+#if WHITTLE_DETECTS
+  whittle_listener_t listener;
+#endif
 } whittle_config_t;
 
 // It points into itself, so it must not be moved.
@@ -56,6 +80,10 @@ typedef struct {
   whittle_sender_t sender;  // For messages of the firmware's own, such as a label for a span.
   whittle_update_t update;
   whittle_stream_t stream;
+#if WHITTLE_DETECTS
+  bool sends_occurrences; // Events, unless the gateway gets the samples and finds them itself. True at first.
+  bool quiet;             // While its model detects events, it sends no unlabelled samples. The gateway sets this.
+#endif
   // The rest is private.
   const whittle_config_t *config;
   const char *label;
@@ -65,6 +93,13 @@ typedef struct {
   uint32_t sampled_ms;
   uint32_t asked_ms;
   uint32_t greeted_ms;
+#if WHITTLE_DETECTS
+  uint32_t labelled_ms;
+  bool is_teaching;
+  bool is_heard; // It streams, and the transport took its latest samples.
+  uint8_t unsent_count;
+  whittle_occurrence_t unsent[WHITTLE_UNSENT_MAX];
+#endif
 } whittle_device_t;
 
 // `boot` is as in a sender. Fails as whittle_stream_init does, or with WHITTLE_ERROR_ARGUMENT for a configuration that
@@ -77,6 +112,11 @@ void whittle_device_greet(whittle_device_t *device, uint32_t now_ms);
 // Takes a chunk and answers it. It is done with `payload` before it publishes, so a client may use one buffer for both.
 whittle_outcome_t whittle_device_receive(whittle_device_t *device, const uint8_t *payload, size_t size,
                                          uint32_t now_ms);
+
+#if WHITTLE_DETECTS
+// Takes a message from WHITTLE_ROUTE_MODE, and sets `quiet` by it.
+void whittle_device_receive_mode(whittle_device_t *device, const uint8_t *payload, size_t size);
+#endif
 
 // Repeats what may have been lost. Once a second is enough.
 void whittle_device_tick(whittle_device_t *device, uint32_t now_ms);
@@ -93,6 +133,9 @@ void whittle_device_label(whittle_device_t *device, const char *label);
 
 // Sends the samples that wait for their frame to fill, as before a sleep.
 void whittle_device_flush(whittle_device_t *device);
+
+// The same when the samples stop. It also drops the partial window, and reports an event that waited for more of them.
+void whittle_device_pause(whittle_device_t *device);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-// What a build has room for. A model past a limit is refused with WHITTLE_ERROR_LIMITS. Classes, prototypes,
+// What a build has room for. A model past a limit is refused with WHITTLE_ERROR_LIMITS. Prototypes,
 // matrices and supports cost no RAM, so only the format limits them.
 //
 // These size structures: to change one, edit it here or give the same -D to every file that includes whittle.h.
@@ -20,6 +20,21 @@
 // WHITTLE_ERROR_VERSION.
 #ifndef WHITTLE_REJECT
 #define WHITTLE_REJECT 0
+#endif
+
+// 1 builds in models that detect events. With 0 they cost nothing, and are refused with WHITTLE_ERROR_VERSION.
+#ifndef WHITTLE_EVENTS
+#define WHITTLE_EVENTS 0
+#endif
+
+// Classes of events in a model, up to 254. Each costs 8 bytes in a stream, for its count.
+#ifndef WHITTLE_EVENT_CLASSES_MAX
+#define WHITTLE_EVENT_CLASSES_MAX 16
+#endif
+
+// Events that a device keeps while it is offline, up to 255. Each costs 16 bytes in a device that detects any.
+#ifndef WHITTLE_UNSENT_MAX
+#define WHITTLE_UNSENT_MAX 8
 #endif
 
 // How many consecutive windows vote on each prediction, up to 32. Each costs 2 bytes in a stream. 1 costs nothing.
@@ -53,10 +68,14 @@
 #define WHITTLE_COMPONENTS_MAX 8
 #endif
 
-// Features that one dissimilarity compares, up to 8,192. Each costs 12 bytes of the scratch space that a stream borrows.
+// Features that one dissimilarity compares, up to 8,192. Each costs 12 bytes of the scratch space that a stream
+// borrows.
 #ifndef WHITTLE_PART_MAX
 #define WHITTLE_PART_MAX 128
 #endif
+
+// Whether a device has anything to report but predictions.
+#define WHITTLE_DETECTS WHITTLE_EVENTS
 
 // A model's columns are its channels or, when it takes vectors, its features.
 #define WHITTLE_COLUMNS_MAX (WHITTLE_FEATURES_MAX > WHITTLE_CHANNELS_MAX ? WHITTLE_FEATURES_MAX : WHITTLE_CHANNELS_MAX)

@@ -76,6 +76,12 @@ whittle_status_t whittle_send_release(const whittle_sender_t *sender, const uint
 whittle_status_t whittle_send_prediction(const whittle_sender_t *sender, const whittle_prediction_t *prediction,
                                          uint32_t time_ms);
 
+#if WHITTLE_EVENTS
+// An event that began and ended at these times. From `now_ms`, the gateway tells at what time of day that was.
+whittle_status_t whittle_send_event(const whittle_sender_t *sender, whittle_bytes_t label, uint8_t confidence,
+                                    uint32_t from_ms, uint32_t to_ms, uint32_t now_ms);
+#endif
+
 whittle_status_t whittle_send_chunk_request(const whittle_sender_t *sender, uint32_t release, uint32_t offset);
 
 #ifdef __cplusplus

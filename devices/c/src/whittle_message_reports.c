@@ -68,6 +68,28 @@ whittle_status_t whittle_send_prediction(const whittle_sender_t *sender, const w
   return whittle_packet_publish(&packet);
 }
 
+#if WHITTLE_DETECTS
+static void open_occurrence(whittle_packet_t *packet, const whittle_sender_t *sender, whittle_route_t route,
+                            whittle_bytes_t label, uint32_t time_ms, uint32_t now_ms) {
+  whittle_packet_open(packet, sender, route);
+  whittle_packet_integer(packet, "t", time_ms);
+  whittle_write_utf8(whittle_packet_key(packet, "label"), label);
+  whittle_packet_integer(packet, "now", now_ms);
+  if (sender->boot > 0) whittle_packet_integer(packet, "boot", sender->boot);
+}
+#endif
+
+#if WHITTLE_EVENTS
+whittle_status_t whittle_send_event(const whittle_sender_t *sender, whittle_bytes_t label, uint8_t confidence,
+                                    uint32_t from_ms, uint32_t to_ms, uint32_t now_ms) {
+  whittle_packet_t packet;
+  open_occurrence(&packet, sender, WHITTLE_ROUTE_EVENT, label, from_ms, now_ms);
+  whittle_packet_integer(&packet, "end", to_ms);
+  whittle_write_number(whittle_packet_key(&packet, "confidence"), (float)confidence / UINT8_MAX);
+  return whittle_packet_publish(&packet);
+}
+#endif
+
 whittle_status_t whittle_send_chunk_request(const whittle_sender_t *sender, uint32_t release, uint32_t offset) {
   whittle_packet_t packet;
   whittle_packet_open(&packet, sender, WHITTLE_ROUTE_CHUNK_REQUEST);

@@ -51,6 +51,30 @@ static void read_inputs(whittle_model_t *model, whittle_reader_t *reader) {
   whittle_read_skip(reader, additions);
 }
 
+#if WHITTLE_EVENTS
+// Of the classifier that comes next. It reads from a copy.
+static uint32_t next_kind(whittle_reader_t reader) {
+  whittle_read_array(&reader);
+  return whittle_read_integer(&reader, 0, UINT32_MAX);
+}
+#endif
+
+// A classifier, and what stands around it.
+static void read_wrapped(whittle_model_t *model, whittle_reader_t *reader) {
+#if WHITTLE_EVENTS
+  if (WHITTLE_IS_PACKED(reader->format) && next_kind(*reader) == WHITTLE_DETECTOR_KIND) {
+    const uint32_t additions = whittle_read_fields(reader, 2 + WHITTLE_DETECTOR_FIELDS);
+    whittle_read_skip(reader, 1);
+    whittle_read_expect(reader, model->signal.window > 0 && next_kind(*reader) == WHITTLE_PROJECTION_KIND);
+    whittle_classifier_read(&model->classifier, reader, model->feature_count, model->class_count);
+    whittle_detector_read(&model->detector, reader, model->column_count, model->class_count);
+    whittle_read_skip(reader, additions);
+    return;
+  }
+#endif
+  whittle_classifier_read(&model->classifier, reader, model->feature_count, model->class_count);
+}
+
 whittle_status_t whittle_model_open(whittle_model_t *model, const uint8_t *bytes, size_t size) {
   *model = (whittle_model_t){.bytes = {bytes, size}};
   const whittle_status_t frame = check_frame(bytes, size);
@@ -63,7 +87,7 @@ whittle_status_t whittle_model_open(whittle_model_t *model, const uint8_t *bytes
   model->envelope.number = whittle_read_integer(&reader, 0, UINT32_MAX);
   read_inputs(model, &reader);
   model->class_count = (uint8_t)read_names(&reader, CLASSES_MAX, &model->class_names);
-  whittle_classifier_read(&model->classifier, &reader, model->feature_count, model->class_count);
+  read_wrapped(model, &reader);
 
   // Otherwise part of the model could lie outside what is signed.
   whittle_read_expect(&reader, reader.left == WHITTLE_TRAILER_BYTES);
@@ -86,6 +110,14 @@ whittle_bytes_t whittle_model_class_name(const whittle_model_t *model, size_t cl
 #endif
   return name_at(model, model->class_names, class_index);
 }
+
+#if WHITTLE_EVENTS
+uint8_t whittle_model_find_class(const whittle_model_t *model, uint32_t key) {
+  uint8_t at = 0;
+  while (at < model->class_count && whittle_class_key(whittle_model_class_name(model, at)) != key) at++;
+  return at;
+}
+#endif
 
 whittle_bytes_t whittle_model_column_name(const whittle_model_t *model, size_t column) {
   return name_at(model, model->column_names, column);

@@ -3,6 +3,7 @@
 #define WHITTLE_MODEL_H
 
 #include "whittle_classifier.h"
+#include "whittle_detector.h"
 #include "whittle_signal.h"
 
 #ifdef __cplusplus
@@ -33,6 +34,9 @@ typedef struct {
   const uint8_t *class_names;
   whittle_signal_t signal; // Its `rate_hz`, `window` and `hop` are 0 in a model that takes vectors.
   whittle_classifier_t classifier;
+#if WHITTLE_EVENTS
+  whittle_detector_t detector;
+#endif
 } whittle_model_t;
 
 // Checks the checksum and every size and index, so that nothing done with the model later can fail. It does not check
@@ -41,6 +45,20 @@ whittle_status_t whittle_model_open(whittle_model_t *model, const uint8_t *bytes
 
 // For an index below `class_count`, or for the WHITTLE_UNKNOWN of a decision, whose name is "unknown".
 whittle_bytes_t whittle_model_class_name(const whittle_model_t *model, size_t class_index);
+
+#if WHITTLE_EVENTS
+// Stands for a class where its name would have to outlast the model's bytes.
+static inline uint32_t whittle_class_key(whittle_bytes_t name) {
+  return whittle_crc32(name.data, name.size);
+}
+
+// The index of the class with this key, or `class_count` if there is none.
+uint8_t whittle_model_find_class(const whittle_model_t *model, uint32_t key);
+
+static inline bool whittle_model_detects_events(const whittle_model_t *model) {
+  return model->detector.votes > 0;
+}
+#endif
 
 // For a column below `column_count`: its name, and its place in a whole sample or vector of the task.
 whittle_bytes_t whittle_model_column_name(const whittle_model_t *model, size_t column);

@@ -4,6 +4,7 @@
 
 #include "whittle_features.h"
 #include "whittle_float.h"
+#include "whittle_window.h"
 
 static bool takes_vectors(const whittle_stream_t *stream) {
   return stream->sensor.window_max == 0;
@@ -82,9 +83,22 @@ static void adopt_traits(whittle_stream_t *stream, const whittle_signal_t *signa
   for (size_t at = 0; at < stream->filled; at++) samples[at] = condition(channel, samples[at]);
 }
 
+// Before a gap, or another model: no later window votes with the earlier ones.
+static void end_votes(whittle_stream_t *stream) {
+  (void)stream;
+#if WHITTLE_SMOOTHING > 1
+  stream->votes.count = 0;
+#endif
+#if WHITTLE_EVENTS
+  const whittle_signal_t *signal = &stream->model.signal;
+  whittle_events_finish(&stream->events, &stream->model, (uint16_t)(stream->filled + signal->hop - signal->window));
+#endif
+}
+
 whittle_status_t whittle_stream_swap(whittle_stream_t *stream, const whittle_model_t *model) {
   const whittle_status_t status = whittle_stream_check(stream, model);
   if (status != WHITTLE_OK) return status;
+  end_votes(stream);
   for (size_t column = 0; column < model->column_count; column++) {
     stream->places[column] = place_of(&stream->sensor, model, column);
   }
@@ -93,9 +107,6 @@ whittle_status_t whittle_stream_swap(whittle_stream_t *stream, const whittle_mod
     keep_newest(stream, same_rate ? (uint16_t)(model->signal.window - 1) : 0);
     for (size_t column = 0; column < model->column_count; column++) adopt_traits(stream, &model->signal, column);
   }
-#if WHITTLE_SMOOTHING > 1
-  stream->votes.count = 0;
-#endif
   stream->model = *model;
   return WHITTLE_OK;
 }
@@ -108,7 +119,7 @@ bool whittle_stream_needs(const whittle_stream_t *stream, size_t place) {
 }
 
 // Classifies `vector` or, without one, the window.
-static void predict(whittle_stream_t *stream, const float *vector, whittle_prediction_t *prediction) {
+static whittle_decision_t classify(whittle_stream_t *stream, const float *vector) {
   const whittle_model_t *model = &stream->model;
   float features[WHITTLE_FEATURES_MAX];
   if (vector) {
@@ -121,7 +132,37 @@ static void predict(whittle_stream_t *stream, const float *vector, whittle_predi
     whittle_features_compute(&model->signal, channels, samples_of(stream, stream->sensor.count), features);
   }
   float *scratch = WHITTLE_MIXTURES ? samples_of(stream, stream->sensor.count) : NULL;
-  whittle_decision_t decision = whittle_classify(&model->classifier, features, scratch);
+  return whittle_classify(&model->classifier, features, scratch);
+}
+
+#if WHITTLE_EVENTS
+static bool is_at_rest(const whittle_stream_t *stream) {
+  const uint8_t *rest = stream->model.detector.rest;
+  if (!rest) return false;
+  for (size_t column = 0; column < stream->model.column_count; column++) {
+    if (whittle_window_range(stream, column) > whittle_float_at(rest, column)) return false;
+  }
+  return true;
+}
+#endif
+
+// A window at rest is background, and needs no features.
+static whittle_decision_t decide(whittle_stream_t *stream, const float *vector) {
+#if WHITTLE_EVENTS
+  const whittle_model_t *model = &stream->model;
+  if (whittle_model_detects_events(model)) {
+    const whittle_decision_t resting = {.class_index = model->detector.background, .confidence = UINT8_MAX};
+    const whittle_decision_t decision = is_at_rest(stream) ? resting : classify(stream, NULL);
+    whittle_events_step(&stream->events, model, decision);
+    return decision;
+  }
+#endif
+  return classify(stream, vector);
+}
+
+static void predict(whittle_stream_t *stream, const float *vector, whittle_prediction_t *prediction) {
+  const whittle_model_t *model = &stream->model;
+  whittle_decision_t decision = decide(stream, vector);
 #if WHITTLE_SMOOTHING > 1
   decision = whittle_smooth(&stream->votes, decision);
 #endif
@@ -168,8 +209,15 @@ bool whittle_stream_push_counts(whittle_stream_t *stream, const int16_t *counts,
 }
 
 void whittle_stream_reset(whittle_stream_t *stream) {
-#if WHITTLE_SMOOTHING > 1
-  stream->votes.count = 0;
-#endif
+  end_votes(stream);
   stream->filled = 0;
 }
+
+#if WHITTLE_EVENTS
+bool whittle_stream_take_event(whittle_stream_t *stream, whittle_event_t *event) {
+  if (stream->events.found.count == 0) return false;
+  *event = stream->events.found;
+  stream->events.found.count = 0;
+  return true;
+}
+#endif

@@ -13,6 +13,7 @@
 #ifndef WHITTLE_STREAM_H
 #define WHITTLE_STREAM_H
 
+#include "whittle_events.h"
 #include "whittle_limits.h"
 #include "whittle_model.h"
 #include "whittle_smoothing.h"
@@ -64,6 +65,9 @@ typedef struct {
 #if WHITTLE_SMOOTHING > 1
   whittle_votes_t votes;
 #endif
+#if WHITTLE_EVENTS
+  whittle_events_t events;
+#endif
 } whittle_stream_t;
 
 // Borrows `memory` and the sensor's names for good. A stream of vectors needs only WHITTLE_MIXTURE_FLOATS, so without
@@ -94,6 +98,12 @@ bool whittle_stream_push_counts(whittle_stream_t *stream, const int16_t *counts,
 
 // Drops the partial window and any votes, after a gap in the samples. Slow channels keep their last reading.
 void whittle_stream_reset(whittle_stream_t *stream);
+
+#if WHITTLE_EVENTS
+// Gives true, once, when the last push, reset or swap completed an event. The event of a swap is the old model's, so
+// keep that model's bytes until you are done with it.
+bool whittle_stream_take_event(whittle_stream_t *stream, whittle_event_t *event);
+#endif
 
 #ifdef __cplusplus
 }

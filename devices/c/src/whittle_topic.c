@@ -9,6 +9,9 @@ static const char *const PATTERNS[] = {
     [WHITTLE_ROUTE_RELEASE] = "/up/+/release",     [WHITTLE_ROUTE_PREDICTION] = "/up/+/prediction",
     [WHITTLE_ROUTE_CHUNK_REQUEST] = "/up/+/chunk", [WHITTLE_ROUTE_CHUNKS] = "/down/+/chunk",
     [WHITTLE_ROUTE_MODELS] = "/models/+",          [WHITTLE_ROUTE_ERRORS] = "/errors/+",
+#if WHITTLE_DETECTS
+    [WHITTLE_ROUTE_MODE] = "/down/+/mode",         [WHITTLE_ROUTE_EVENT] = "/up/+/event",
+#endif
 };
 
 size_t whittle_topic(const whittle_identity_t *identity, whittle_route_t route, char *topic, size_t capacity) {

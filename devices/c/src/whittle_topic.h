@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+#include "whittle_limits.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -24,10 +26,15 @@ typedef enum {
   WHITTLE_ROUTE_RELEASE,
   WHITTLE_ROUTE_PREDICTION,
   WHITTLE_ROUTE_CHUNK_REQUEST,
-  // The rest are for subscribing.
+  // For subscribing.
   WHITTLE_ROUTE_CHUNKS,
   WHITTLE_ROUTE_MODELS,
-  WHITTLE_ROUTE_ERRORS
+  WHITTLE_ROUTE_ERRORS,
+#if WHITTLE_DETECTS
+  WHITTLE_ROUTE_MODE,
+  // For publishing.
+  WHITTLE_ROUTE_EVENT,
+#endif
 } whittle_route_t;
 
 // Writes a topic with its terminating zero, and gives its length without. As with snprintf, a length of `capacity`

@@ -9,7 +9,7 @@
 #include "whittle.h"
 #include "whittle_features.h"
 
-typedef enum { SENSOR, MODEL, PUSH, PUSH_COUNTS, RESET, NEEDS, FEATURES, CLASSIFY, SIZES, SPIN } request_t;
+typedef enum { SENSOR, MODEL, PUSH, PUSH_COUNTS, RESET, NEEDS, FEATURES, CLASSIFY, SIZES, SPIN, DETECT } request_t;
 
 #define PAYLOAD_WORDS 65536
 #define SLOT_BYTES 163840
@@ -44,7 +44,8 @@ static void answer(uint32_t word) {
 #define MEASURES(said) (said).confidence
 #endif
 
-// The number of values, the longest window, the floats to lend besides a mixture's, and any names, each ended by a zero.
+// The number of values, the longest window, the floats to lend besides a mixture's, and any names, each ended by a
+// zero.
 static cost_t describe_sensor(size_t size) {
   static char text[8 * NAMES_MAX];
   static const char *names[NAMES_MAX];
@@ -94,6 +95,32 @@ static cost_t push_rows(size_t size, bool counts) {
   return meter_stop();
 }
 
+#if WHITTLE_EVENTS
+static void answer_event(size_t pushed) {
+  whittle_event_t event;
+  if (!whittle_stream_take_event(&stream, &event)) return;
+  const uint32_t words[] = {(uint32_t)pushed, event.began_ms_ago, event.ended_ms_ago,
+                            event.confidence, event.count,        (uint32_t)event.label.size};
+  for (size_t at = 0; at < sizeof words / sizeof *words; at++) answer(words[at]);
+  for (size_t at = 0; at < event.label.size; at++) answer(event.label.data[at]);
+}
+#endif
+
+// Answers with the event of the last reset or swap, and those of these rows, each after how many rows it came.
+static cost_t detect(size_t size) {
+  meter_start();
+#if WHITTLE_EVENTS
+  answer_event(0);
+  const size_t width = stream.sensor.count;
+  for (size_t row = 0; row < size / sizeof(float) / width; row++) {
+    whittle_prediction_t prediction;
+    if (whittle_stream_push(&stream, &payload.floats[row * width], &prediction)) answer_event(row + 1);
+  }
+#endif
+  (void)size;
+  return meter_stop();
+}
+
 // One window, channel after channel.
 static cost_t compute_features(void) {
   const whittle_signal_t *signal = &stream.model.signal;
@@ -133,6 +160,7 @@ static cost_t serve(request_t request, size_t size) {
   case FEATURES: return compute_features();
   case CLASSIFY: return classify();
   case SPIN: return spin();
+  case DETECT: return detect(size);
   case RESET: whittle_stream_reset(&stream); break;
   case NEEDS:
     for (uint32_t place = 0; place < stream.sensor.count; place++) {

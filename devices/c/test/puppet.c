@@ -70,10 +70,19 @@ static void push(void) {
   whittle_prediction_t prediction;
   const uint32_t time_ms = next_integer();
   void *values = next_values(config.sampling.format, config.sensor.count);
-  device.sends_predictions = true;
+  device.sends_predictions = !WHITTLE_DETECTS;
   whittle_device_push(&device, values, time_ms, &prediction);
   free(values);
 }
+
+#if WHITTLE_DETECTS
+static void receive_mode(void) {
+  size_t size;
+  uint8_t *payload = next_bytes(&size);
+  whittle_device_receive_mode(&device, payload, size);
+  free(payload);
+}
+#endif
 
 static void copy_slots(uint8_t **to, uint8_t **from) {
   for (unsigned slot = 0; slot < 2; slot++) memcpy(to[slot], from[slot], flash.slot_bytes);
@@ -95,6 +104,10 @@ static const char *obey(const char *command) {
   else if (!strcmp(command, "cut")) flash.power_bytes = (long)next_integer();
   else if (!strcmp(command, "save")) copy_slots(saved_slots, flash.slots);
   else if (!strcmp(command, "restore")) copy_slots(flash.slots, saved_slots);
+  else if (!strcmp(command, "pause")) whittle_device_pause(&device);
+#if WHITTLE_DETECTS
+  else if (!strcmp(command, "mode")) receive_mode();
+#endif
   else abort();
   return "ok";
 }

@@ -1,5 +1,6 @@
 // classify MODEL: reads comma-separated numbers from standard input, one raw sample or whole vector a line in the
-// task's order, and prints a label for each window or vector. An empty field or "nan" is a missing value.
+// task's order, and prints a label for each window or vector, or for each event if the model detects events. An empty
+// field or "nan" is a missing value.
 #define _POSIX_C_SOURCE 200809L
 
 #include <errno.h>
@@ -64,6 +65,17 @@ static void parse(const char *line, unsigned long line_number, size_t width) {
   if (count != width) fail("line %lu has %zu values, but the model's task has %zu", line_number, count, width);
 }
 
+static void print_label(whittle_bytes_t label) {
+  printf("%.*s\n", (int)label.size, (const char *)label.data);
+  // A live sensor may be on the other end of the pipe.
+  if (fflush(stdout) != 0) fail("cannot write: %s", strerror(errno));
+}
+
+static void print_event(void) {
+  whittle_event_t event;
+  if (whittle_stream_take_event(&stream, &event)) print_label(event.label);
+}
+
 int main(int argc, char **argv) {
   if (argc != 2) {
     fputs("usage: classify MODEL < samples.csv\n", stderr);
@@ -78,10 +90,11 @@ int main(int argc, char **argv) {
     parse(line, line_number, stream.model.width);
     whittle_prediction_t prediction;
     if (!whittle_stream_push(&stream, values, &prediction)) continue;
-    printf("%.*s\n", (int)prediction.label.size, (const char *)prediction.label.data);
-    // A live sensor may be on the other end of the pipe.
-    if (fflush(stdout) != 0) fail("cannot write: %s", strerror(errno));
+    if (whittle_model_detects_events(&stream.model)) print_event();
+    else print_label(prediction.label);
   }
+  whittle_stream_reset(&stream);
+  print_event();
   free(line);
   if (ferror(stdin)) fail("cannot read standard input: %s", strerror(errno));
   return EXIT_SUCCESS;

@@ -41,7 +41,7 @@ static void take_line(input_t *input, char *line) {
   input->line_number++;
   line[strcspn(line, "\r")] = '\0';
   if (!*line) {
-    whittle_device_flush(device);
+    whittle_device_pause(device);
     input->clock_ms += GAP_SAMPLES * period_ms;
     return;
   }
@@ -49,7 +49,10 @@ static void take_line(input_t *input, char *line) {
   float sample[WHITTLE_CHANNELS_MAX];
   whittle_prediction_t prediction;
   set_label(input, parse_sample(input, line, sample));
-  if (whittle_device_push(device, sample, (uint32_t)llround(input->clock_ms), &prediction)) {
+  // A model of events speaks through the listener, and nobody wants its class for every window.
+  device->sends_predictions = !whittle_model_detects_events(&device->stream.model);
+  if (whittle_device_push(device, sample, (uint32_t)llround(input->clock_ms), &prediction) &&
+      device->sends_predictions) {
     printf("%" PRIu32 ",%.2f,%.*s\n", device->stream.model.envelope.number, prediction.confidence / 255.0,
            (int)prediction.label.size, prediction.label.data);
   }

@@ -31,6 +31,7 @@ static void on_connect(struct mosquitto *client, void *context, int refusal) {
   warnx("connected");
   link->reported_offline = link->reported_error = false;
   mosquitto_subscribe(client, NULL, link->chunk_topic, 0);
+  mosquitto_subscribe(client, NULL, link->mode_topic, 0);
   mosquitto_subscribe(client, NULL, link->error_topic, 0);
   whittle_device_greet(link->device, now_ms());
 }
@@ -52,6 +53,10 @@ static void on_message(struct mosquitto *client, void *context, const struct mos
   link_t *link = context;
   if (strcmp(message->topic, link->error_topic) == 0) {
     print_gateway_error(message);
+    return;
+  }
+  if (strcmp(message->topic, link->mode_topic) == 0) {
+    whittle_device_receive_mode(link->device, message->payload, (size_t)message->payloadlen);
     return;
   }
   const whittle_update_t *update = &link->device->update;
@@ -105,6 +110,7 @@ void link_open(link_t *link, whittle_device_t *device, const broker_t *broker) {
   char will_topic[TOPIC_BYTES_MAX];
   find_topic(link, WHITTLE_ROUTE_PRESENCE, will_topic);
   find_topic(link, WHITTLE_ROUTE_CHUNKS, link->chunk_topic);
+  find_topic(link, WHITTLE_ROUTE_MODE, link->mode_topic);
   find_topic(link, WHITTLE_ROUTE_ERRORS, link->error_topic);
 
   mosquitto_lib_init();
@@ -147,9 +153,9 @@ static void on_settled(struct mosquitto *client, void *context, int message_id) 
 // A socket that is closed with anything unread is reset, and the broker may then drop what it has not read itself. So
 // the device first unsubscribes: the answer comes after the broker has read everything, and nothing comes after it.
 void link_close(link_t *link) {
-  char *const topics[] = {link->chunk_topic, link->error_topic};
+  char *const topics[] = {link->chunk_topic, link->mode_topic, link->error_topic};
   mosquitto_unsubscribe_callback_set(link->client, on_settled);
-  mosquitto_unsubscribe_multiple(link->client, NULL, 2, topics, NULL);
+  mosquitto_unsubscribe_multiple(link->client, NULL, sizeof topics / sizeof *topics, topics, NULL);
   const uint32_t started_ms = now_ms();
   while (is_open(link) && now_ms() - started_ms < GOODBYE_MS) mosquitto_loop(link->client, RECONNECT_MS, 1);
   mosquitto_destroy(link->client);

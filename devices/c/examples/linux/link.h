@@ -16,6 +16,7 @@ typedef struct {
   uint32_t tried_ms;
   bool reported_offline, reported_error;
   char chunk_topic[TOPIC_BYTES_MAX];
+  char mode_topic[TOPIC_BYTES_MAX];
   char error_topic[TOPIC_BYTES_MAX];
 } link_t;
 

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <inttypes.h>
 #include <sodium.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,6 +24,13 @@ static void *allocate(size_t count, size_t size) {
   void *memory = calloc(count, size);
   if (!memory) err(EXIT_FAILURE, "cannot allocate memory");
   return memory;
+}
+
+static void print_event(void *context, const whittle_event_t *event) {
+  const whittle_device_t *device = context;
+  printf("%" PRIu32 ",%.2f,%.*s,%" PRIu32 "\n", device->stream.model.envelope.number, event->confidence / 255.0,
+         (int)event->label.size, event->label.data, event->count);
+  fflush(stdout);
 }
 
 static whittle_config_t configure(const options_t *options, link_t *link, slot_files_t *files) {
@@ -52,7 +60,7 @@ static void run(whittle_device_t *device, link_t *link) {
     poll(watched, congested ? 1 : 2, TICK_MS);
     link_serve(link, watched[0].revents);
     if (watched[1].revents) reading = input_read(&input);
-    if (!reading) whittle_device_flush(device);
+    if (!reading) whittle_device_pause(device);
     if (device->failure == WHITTLE_ERROR_BUFFER) errx(EXIT_FAILURE, "a message does not fit: raise --max-packet");
   }
 }
@@ -67,9 +75,9 @@ int main(int count, char **arguments) {
   if (sodium_init() < 0) errx(EXIT_FAILURE, "cannot start libsodium");
   options_read(&options, count, arguments);
   config = configure(&options, &link, &files);
+  config.listener = (whittle_listener_t){.on_event = print_event, .context = &device};
   const whittle_status_t status = whittle_device_init(&device, &config, 1 + randombytes_uniform(UINT16_MAX));
   if (status != WHITTLE_OK) errx(EXIT_FAILURE, "cannot start: %s", whittle_status_name(status));
-  device.sends_predictions = true;
   const uint32_t *running = whittle_update_running(&device.update);
   if (running) warnx("running release %" PRIu32, *running);
 

@@ -16,7 +16,8 @@ static const char USAGE[] =
     "                      [--max-window 4096] [--max-packet 1024] [--ca FILE [--cert FILE --key FILE]]\n"
     "The device's secret, if it has one, goes in WHITTLE_BROKER_PASSWORD. --ca turns on TLS, by default on port 8883.\n"
     "Reads one sample a line: a number for each channel and then perhaps a label, with commas between.\n"
-    "An empty line is a gap. Writes release,confidence,label for each window.\n";
+    "An empty line is a gap. Writes release,confidence,label for each window.\n"
+    "Under a model of events, it writes release,confidence,label,count for each event.\n";
 
 static const struct option OPTIONS[] = {
     {"host", required_argument, NULL, 'h'},
