@@ -1,5 +1,5 @@
 // Which of a running task's classes and examples may go into a release. What may not is named, and stays in the learner.
-import { group, rollups } from 'd3-array';
+import { group, mean, rollups } from 'd3-array';
 import type { Example, LearnerSnapshot } from '../learn/learner.ts';
 import { createRandom } from '../learn/random.ts';
 import { type ClassSample, recordedCount } from '../learn/reservoir.ts';
@@ -44,6 +44,8 @@ export function admitExamples({ learner, heldOut, released, admitted, seed }: Ap
   classes: ClassSample[];
   heldOut: Example[];
   withheld: Withheld;
+  /** Of the examples of a class, the share that is no outlier, as a mean over the classes. */
+  usualShare: number;
 } {
   const grown = learner.reservoir.classes.filter((sample) => hasEnough(sample.label, recordedCount(sample), released));
   // Both tests go by means, which say little of data that needs a mixture's dissimilarities.
@@ -90,6 +92,7 @@ export function admitExamples({ learner, heldOut, released, admitted, seed }: Ap
     learner: isSparse && outlying.size > 0 ? { ...learner, discriminant: null } : learner,
     classes: usual.filter(({ label }) => lookalikes.every((lookalike) => lookalike.label !== label)),
     heldOut: heldOut.filter(isUsual),
+    usualShare: mean(grown, ({ examples }) => examples.filter(isUsual).length / examples.length) ?? 1,
     withheld: { classes: lookalikes, devices: devices.map(([device, examples]) => ({ device, examples })) },
   };
 }

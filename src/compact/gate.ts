@@ -89,7 +89,12 @@ export function needsRelease(
 export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
   const whole = absorbGuesses(absorbPartial(given), CLASS_EXAMPLES_MIN);
   const current = whole.current && decodeModel(whole.current);
-  const { classes: members, withheld, ...admitted } = admitExamples({ ...whole, released: current?.classes ?? [] });
+  const {
+    classes: members,
+    withheld,
+    usualShare,
+    ...admitted
+  } = admitExamples({ ...whole, released: current?.classes ?? [] });
   const job = { ...whole, ...admitted, budget: withNovelty(whole, members) };
   const isNovelty = members.length === 1 && job.budget.reject !== undefined;
   if (members.length < 2 && !isNovelty) {
@@ -145,7 +150,8 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
     withheld,
     disputed: builder.disputed.length,
     disputedDevice: greatest(byDevice(builder.disputed), ({ length }) => length)?.[0].device,
-    newDeviceScore: candidate.newDeviceScore,
+    // A new device may be as unlike the rest as those that were set aside.
+    newDeviceScore: candidate.newDeviceScore && candidate.newDeviceScore * usualShare,
   };
   return { release, reason: reason ?? 'no real gain', score, currentScore, ...facts, fitted, calibration };
 }

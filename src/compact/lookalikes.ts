@@ -40,14 +40,19 @@ export function lookalikeOf(
     .filter(({ runs }) => runs.length > 0);
   const tests = rivals.map(({ label, runs }) => {
     const { errors, distance, imitated } = compare(own, runs, random);
-    const isSuspect =
-      isAmongMany || editDistance(label, newcomer.label) <= Math.max(MISSPELT.letters, MISSPELT.share * label.length);
+    const isSuspect = isAmongMany || looksMisspelt(newcomer.label, label);
     const bar = isSuspect
       ? DISTINCT.suspectFactor * Math.max(...imitated)
       : (quantile(imitated, DISTINCT.quantile) as number);
     return { label, distance, isDistinct: errors > DISTINCT.errorsMin && distance > bar };
   });
   return tests.filter(({ isDistinct }) => !isDistinct).sort((a, b) => a.distance - b.distance)[0]?.label;
+}
+
+/** Names with nothing in common, such as "a" and "b", are no misspellings of each other however short they are. */
+function looksMisspelt(name: string, original: string): boolean {
+  const edits = editDistance(name, original);
+  return edits < original.length && edits <= Math.max(MISSPELT.letters, MISSPELT.share * original.length);
 }
 
 /** Each device's recorded windows, in order. */

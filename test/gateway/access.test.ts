@@ -211,3 +211,14 @@ test('the device library learns with its secret, and is told when it has the wro
     'but is "http://host"',
   );
 });
+
+test('a subscriber gets one copy of each message, also when QoS 0 overtakes QoS 1', async () => {
+  const { url } = await openGuarded(tasks);
+  const [watcher, sender] = [await visit(url), await visit(url)];
+  for (const filter of ['home/#', 'home/+']) await watcher.subscribe(filter);
+  const texts = Array.from({ length: 40 }, (_, index) => `${index}`);
+  await Promise.all(texts.map((text, index) => sender.send('home/door', text, { qos: 1 - (index % 2) })));
+  await sender.send('home/door', 'end');
+  await watcher.hears('end');
+  expect(watcher.texts().sort()).toEqual([...texts, 'end'].sort());
+});

@@ -38,9 +38,9 @@ test('when one of three shows the class in another feature, a new device can exp
   expect(newDeviceScore).toBeLessThan(score - 0.05);
 });
 
-test('a device whose examples are disputed lowers what a new one can expect', async () => {
+test('a device whose examples are set aside lowers what a new one can expect', async () => {
   const status = await statusAfter(4, ([, telling], device) => [0, device === 3 ? 0.5 - telling : telling, 0, 0]);
-  expect(status.disputed).toBeGreaterThan(50);
+  expect(status.score).toBeGreaterThan(0.95);
   expect(status.newDeviceScore).toBeLessThan(0.85);
 });
 

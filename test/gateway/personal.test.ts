@@ -174,7 +174,7 @@ test('a personal release is signed, outlives a restart, comes in chunks too, and
   const again = startDevice({ url: second.addresses.mqtt }, options);
   await untilRunning(again, device.model.release.number);
   const { learned } = peer.status();
-  await Promise.all(blobVectors(20, ['d']).map((vector) => peer.send('samples/teacher', vector)));
+  await Promise.all(blobVectors(20, ['c']).map((vector) => peer.send('samples/teacher', vector)));
   await peer.settled({ learned: learned + 20, devices: { behind: 0 } });
-  expect(again.model).toMatchObject({ classes: ['a', 'b', 'd'], release: { audience: 'default/d' } });
+  expect(again.model).toMatchObject({ classes: ['a', 'b', 'c'], release: { audience: 'default/d' } });
 });

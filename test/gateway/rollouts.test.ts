@@ -90,6 +90,9 @@ test('an operator approves, rolls back, pins and resumes from a shell, and a res
   expect(profileStatus()).toEqual({ reason: 'first model', waiting: 1 });
   expect(await say('releases', 'approve')).toBe('Release 1 of "default" goes to every device.\n');
   await teach('d');
+  // Five examples do not tell this class from "a", which it overlaps.
+  await peer.settled({ learned: 29, profiles: { default: { release: 1 } } });
+  await say('classes', 'admit', 'd');
   await peer.settled({ profiles: { default: { release: 1, waiting: 2 } } });
   expect(await say('releases', 'approve', '7')).toBe('whittle: release 7 awaits no approval, but release 2 does\n');
   await gateway.command('t', { command: 'approve', release: 2 });

@@ -10,6 +10,7 @@ import { ANONYMOUS } from '../access/roles.ts';
 import { Rules } from '../access/rules.ts';
 import { asBuffer, type Inbox, type Link } from '../link.ts';
 import { type Access, Authoriser, type Peer } from './broker/authoriser.ts';
+import { isFirstCopy } from './broker/copies.ts';
 import { BROKER_LIMITS, type BrokerLimits } from './broker/limits.ts';
 import { DISCARDED } from './broker/packet-sizes.ts';
 import { persistenceOf } from './broker/persistence.ts';
@@ -86,7 +87,8 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
       return stored ? void stored.then(() => done(null), done) : done(null);
     },
     authorizeSubscribe: (client, wanted, done) => done(null, authoriser.subscribe(client, wanted) ? wanted : null),
-    authorizeForward: (client, packet) => (authoriser.mayRead(client, packet.topic) ? packet : null),
+    authorizeForward: (client, packet) =>
+      isFirstCopy(client, packet) && authoriser.mayRead(client, packet.topic) ? packet : null,
   });
   aedes.on('unsubscribe', (filters, client) => {
     for (const filter of filters) authoriser.unsubscribe(client, filter);
@@ -144,8 +146,7 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
   }
 
   async function deliver(topic: string, payload: Uint8Array, retain = false): Promise<boolean> {
-    // Aedes drops a message that a later one overtakes, and QoS 0 overtakes QoS 1 within one turn of the event loop.
-    // It has retained the message by the next turn.
+    // A turn of the event loop on each side keeps it in order with messages at QoS 0, and aedes has retained it by then.
     await nextTurn();
     publish(topic, payload, 1, retain);
     await nextTurn();

@@ -71,9 +71,15 @@ static void print_label(whittle_bytes_t label) {
   if (fflush(stdout) != 0) fail("cannot write: %s", strerror(errno));
 }
 
-static void print_event(void) {
+// Prints the event that has just ended, if one has. Gives false for a model that does not detect events.
+static bool print_event(void) {
+#if WHITTLE_EVENTS
   whittle_event_t event;
   if (whittle_stream_take_event(&stream, &event)) print_label(event.label);
+  return whittle_model_detects_events(&stream.model);
+#else
+  return false;
+#endif
 }
 
 int main(int argc, char **argv) {
@@ -90,8 +96,7 @@ int main(int argc, char **argv) {
     parse(line, line_number, stream.model.width);
     whittle_prediction_t prediction;
     if (!whittle_stream_push(&stream, values, &prediction)) continue;
-    if (whittle_model_detects_events(&stream.model)) print_event();
-    else print_label(prediction.label);
+    if (!print_event()) print_label(prediction.label);
   }
   whittle_stream_reset(&stream);
   print_event();
