@@ -1,6 +1,7 @@
 // "Smartphone-Based Recognition of Human Activities and Postural Transitions", by Reyes-Ortiz, Oneto, Samà, Parra and
 // Anguita (2015), read from its published layout.
 import { dirname, join, resolve } from 'node:path';
+import { group } from 'd3-array';
 import { findPlainOrGzipped, readLines } from '../src/recordings/files.ts';
 import { BODY_SENSOR, BODY_SIGNAL, type Recording, type Segment, segmentsOf } from './recording.ts';
 
@@ -11,19 +12,18 @@ export interface HaptOptions {
   order?: 'recorded' | 'activity';
 }
 
+type LabelRow = Record<'experiment' | 'subject' | 'activity' | 'firstRow' | 'lastRow', number>;
+
 const UNSEEN_SUBJECTS = [2, 4, 9, 10, 12, 13, 18, 20, 24];
 /** Activities after these are the transitions between postures. */
 const BASIC_ACTIVITIES = 6;
+const ACTIVITIES = 12;
 const AXES = 3;
 
 /** The labelled segments of the six basic activities. `folder` is the data set's own, or its RawData. */
 export async function loadHapt(folder: string, { subjects, order = 'recorded' }: HaptOptions): Promise<Segment[]> {
-  const rawData = findRawData(folder);
-  const activities = await readActivities(dirname(rawData));
-  const spans = (await readTable(join(rawData, 'labels.txt'), 5))
-    .map(([experiment, subject, activity, firstRow, lastRow]) => ({ experiment, subject, activity, firstRow, lastRow }))
-    .filter(({ activity }) => activity <= BASIC_ACTIVITIES)
-    .filter(({ subject }) => UNSEEN_SUBJECTS.includes(subject) === (subjects === 'unseen'));
+  const { rawData, activities, spans: all } = await readLabels(folder, subjects);
+  const spans = all.filter(({ activity }) => activity <= BASIC_ACTIVITIES);
 
   const segments: Segment[] = [];
   for (const [experiment, subject] of new Map(spans.map((span) => [span.experiment, span.subject]))) {
@@ -40,6 +40,42 @@ export async function loadHapt(folder: string, { subjects, order = 'recorded' }:
   return segments;
 }
 
+/** Each recording from its first labelled row to its last, with the transitions between postures as its spans. */
+export async function loadTransitions(folder: string, subjects: HaptOptions['subjects']): Promise<Recording[]> {
+  const { rawData, activities, spans } = await readLabels(folder, subjects, ACTIVITIES);
+  const recordings: Recording[] = [];
+  for (const [experiment, own] of group(spans, (span) => span.experiment)) {
+    const labelled = own.map(({ activity, firstRow, lastRow }) => ({
+      label: activities[activity - 1],
+      from: firstRow - 1,
+      to: lastRow,
+    }));
+    const recording = await readRecording(rawData, experiment, own[0].subject, labelled);
+    const start = labelled[0].from;
+    recordings.push({
+      ...recording,
+      samples: recording.samples.subarray(start * 2 * AXES),
+      spans: labelled
+        .filter((_, at) => own[at].activity > BASIC_ACTIVITIES)
+        .map(({ label, from, to }) => ({ label, from: from - start, to: to - start })),
+    });
+  }
+  return recordings;
+}
+
+async function readLabels(
+  folder: string,
+  subjects: HaptOptions['subjects'],
+  activityCount = BASIC_ACTIVITIES,
+): Promise<{ rawData: string; activities: string[]; spans: LabelRow[] }> {
+  const rawData = findRawData(folder);
+  const activities = await readActivities(dirname(rawData), activityCount);
+  const spans = (await readTable(join(rawData, 'labels.txt'), 5))
+    .map(([experiment, subject, activity, firstRow, lastRow]) => ({ experiment, subject, activity, firstRow, lastRow }))
+    .filter(({ subject }) => UNSEEN_SUBJECTS.includes(subject) === (subjects === 'unseen'));
+  return { rawData, activities, spans };
+}
+
 /** A segment starts where a window of the whole recording would, so it gives the very windows that lie wholly inside it. */
 function onHop(sample: number): number {
   return Math.ceil(sample / BODY_SIGNAL.hop) * BODY_SIGNAL.hop;
@@ -51,14 +87,14 @@ function findRawData(folder: string): string {
   return found;
 }
 
-async function readActivities(folder: string): Promise<string[]> {
+async function readActivities(folder: string, count: number): Promise<string[]> {
   const path = locate(join(folder, 'activity_labels.txt'));
   const names = new Map<number, string>();
   for await (const line of readLines(path)) {
     const [number, name] = line.trim().split(/\s+/);
     if (name) names.set(Number(number), name.toLowerCase());
   }
-  return Array.from({ length: BASIC_ACTIVITIES }, (_, index) => {
+  return Array.from({ length: count }, (_, index) => {
     const name = names.get(index + 1);
     if (!name) throw new Error(`${path} does not name activity ${index + 1}. Unpack HAPT again`);
     return name;

@@ -15,3 +15,8 @@ export function figure(value: number): string {
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${figure(count)} ${count === 1 ? one : many}`;
 }
+
+/** For a measured value, of which more digits would claim too much. */
+export function roughly(value: number): string {
+  return figure(Number(value.toPrecision(value < 10 ? 2 : 3)));
+}

@@ -2,12 +2,15 @@ import { basename, resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { SweepPoint } from '../evaluate/budgets.ts';
 import { evaluate } from '../evaluate/evaluate.ts';
+import { evaluateEvents } from '../evaluate/events.ts';
+import { renderEventReport } from '../evaluate/report/event-report.tsx';
 import { renderReport } from '../evaluate/report/report.tsx';
 import { capacityFor, sampleExamples } from '../evaluate/sample.ts';
 import { EvaluationError } from '../evaluate/splits.ts';
 import { caveatsOf } from '../evaluate/wording.ts';
 import { printable } from '../recordings/errors.ts';
 import { describeEvaluation } from './evaluate-text.ts';
+import { describeEventEvaluation, openEvents } from './events.ts';
 import { commaList, wholeNumber } from './options.ts';
 import { checkOutputPath, saveFiles, warn, writeOutput } from './output.ts';
 import { withProgress } from './progress.ts';
@@ -22,6 +25,12 @@ interface EvaluateFlags extends TrainingFlags {
   sweep?: SweepPoint[];
   json?: boolean;
   html?: string;
+}
+
+interface Findings {
+  evaluation: object;
+  text: string[];
+  render(title: string): string;
 }
 
 export const evaluateCommand: Command = withTrainingFlags(new Command('evaluate'))
@@ -43,8 +52,28 @@ export const evaluateCommand: Command = withTrainingFlags(new Command('evaluate'
   );
 
 async function run(paths: string[], flags: EvaluateFlags): Promise<void> {
-  const { folds, sweep, html } = flags;
+  const { html } = flags;
   if (html) await checkOutputPath(html, paths);
+  const { evaluation, text, render } = await (flags.events ? evaluateDetector : evaluateClassifier)(paths, flags);
+  // What `printable` writes is also a valid escape in JSON.
+  const lines = flags.json ? JSON.stringify(evaluation, null, 2).split('\n').map(printable) : text;
+  await writeOutput([`${lines.join('\n')}\n`]);
+  if (html) await saveFiles([{ path: html, content: render(titleOf(paths)) }]);
+}
+
+async function evaluateDetector(paths: string[], flags: EvaluateFlags): Promise<Findings> {
+  const { folds, split = flags.group === undefined ? undefined : 'group' } = flags;
+  if (split === 'shuffle') throw new Error('--split shuffle does not apply to events: give group or run');
+  const order = await openEvents(paths, flags);
+  const evaluation = await withProgress('Evaluating', (report) =>
+    evaluateEvents(order, { folds, by: split && SPLITS[split] }, report),
+  );
+  const render = (title: string): string => renderEventReport(evaluation, title);
+  return { evaluation, text: describeEventEvaluation(evaluation), render };
+}
+
+async function evaluateClassifier(paths: string[], flags: EvaluateFlags): Promise<Findings> {
+  const { folds, sweep } = flags;
   const { examples, shareRead, ...training } = await openTraining(paths, flags);
   const { space, seed } = training;
   const by = SPLITS[flags.split ?? (flags.group !== undefined ? 'group' : space.bank ? 'run' : 'shuffle')];
@@ -58,12 +87,7 @@ async function run(paths: string[], flags: EvaluateFlags): Promise<void> {
   );
 
   for (const caveat of caveatsOf(evaluation)) warn(printable(caveat));
-  // What `printable` writes is also a valid escape in JSON.
-  const lines = flags.json
-    ? JSON.stringify(evaluation, null, 2).split('\n').map(printable)
-    : describeEvaluation(evaluation);
-  await writeOutput([`${lines.join('\n')}\n`]);
-  if (html) await saveFiles([{ path: html, content: renderReport(evaluation, titleOf(paths)) }]);
+  return { evaluation, text: describeEvaluation(evaluation), render: (title) => renderReport(evaluation, title) };
 }
 
 function parseSweep(text: string, before: SweepPoint[] | undefined): SweepPoint[] {

@@ -19,7 +19,18 @@ export const inspectCommand: Command = new Command('inspect')
     await writeOutput([`${lines.map(printable).join('\n')}\n`]);
   });
 
-function toJson({ format, bytes, release, classes, columns, signal, features, mixture, rejection }: Model): string {
+function toJson({
+  format,
+  bytes,
+  release,
+  classes,
+  columns,
+  signal,
+  features,
+  mixture,
+  rejection,
+  detector,
+}: Model): string {
   return JSON.stringify(
     {
       format,
@@ -31,6 +42,7 @@ function toJson({ format, bytes, release, classes, columns, signal, features, mi
       features,
       ...mixture,
       ...rejection,
+      detector,
     },
     null,
     2,
@@ -47,6 +59,7 @@ export function describeModel({
   features,
   mixture,
   rejection,
+  detector,
 }: Model): string[] {
   const origin =
     release.number === 0
@@ -58,6 +71,11 @@ export function describeModel({
     `Release   ${release.number} (${origin})`,
     `Classes   ${classes.join(', ')}`,
     ...(rejection ? [`Unknown   ${describeRejection(rejection)}`] : []),
+    ...(detector
+      ? [
+          `Events    from a confidence of ${detector.threshold.toFixed(2)}${detector.skipsRest ? '; at rest it computes no features' : ''}`,
+        ]
+      : []),
     ...(signal
       ? [
           `Input     raw samples at ${signal.rate} Hz, in windows of ${signal.window} with a hop of ${signal.hop}`,

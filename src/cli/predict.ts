@@ -1,5 +1,7 @@
 import { Command } from 'commander';
 import { type OutOfRange, RangeWatch } from '../evaluate/out-of-range.ts';
+import { scanSegment } from '../events/scan.ts';
+import { detectsEvents, type EventModel } from '../model/detection.ts';
 import { type CompactModel, decodeModel } from '../model/format.ts';
 import { classify, type Prediction } from '../model/model.ts';
 import { printable } from '../recordings/errors.ts';
@@ -14,12 +16,12 @@ interface Result {
   file: string;
   firstRow: number;
   lastRow: number;
-  prediction: Prediction;
+  prediction: Pick<Prediction, 'label' | 'confidence' | 'anomaly'>;
   hasMissing: boolean;
 }
 
 export const predictCommand: Command = withReadingFlags(new Command('predict'))
-  .description('classify each row of a table, or each window of a recording, and write CSV')
+  .description('classify each row of a table, or each window of a recording, or find its events, and write CSV')
   .argument('<model>', 'a model file')
   .argument('<data...>', 'files, folders or zip archives')
   .option('--with-file', 'add a column that names the recording')
@@ -31,7 +33,7 @@ export const predictCommand: Command = withReadingFlags(new Command('predict'))
     }
     const compact = decodeModel(model.bytes);
     const watch = new RangeWatch(compact);
-    const results = classifyAll(compact, data, watch);
+    const results = detectsEvents(compact) ? detectAll(compact, data) : classifyAll(compact, data, watch);
     await writeOutput(toCsv(results, flags.withFile ?? false, Boolean(model.rejection?.reject)));
     const outOfRange = watch.finish();
     if (outOfRange) warn(describeRange(outOfRange));
@@ -56,6 +58,19 @@ async function* classifyAll(model: CompactModel, data: Recordings, watch: RangeW
     yield rows.map(({ file, number, values }) =>
       resultOf({ file, firstRow: number, lastRow: number, hasMissing: values.includes(Number.NaN) }, values),
     );
+  }
+}
+
+async function* detectAll(model: EventModel, data: Recordings): AsyncGenerator<Result[]> {
+  for await (const segments of data.segments()) {
+    yield segments.flatMap((segment) => {
+      const { file, rows, channels } = segment;
+      return scanSegment(model, segment).map(({ from, to, label, confidence }): Result => {
+        const [first, last] = [from, to - 1].map((place) => Math.max(0, Math.min(rows.length - 1, Math.round(place))));
+        const hasMissing = channels.some((samples) => samples.subarray(first, last + 1).includes(Number.NaN));
+        return { file, firstRow: rows[first], lastRow: rows[last], prediction: { label, confidence }, hasMissing };
+      });
+    });
   }
 }
 

@@ -10,6 +10,7 @@ import { CLASSES_MAX, type Example, type Learner } from '../learn/learner.ts';
 import { encodeModel } from '../model/format.ts';
 import { loadModel } from '../model/model.ts';
 import { printable, quote, quoteAll } from '../recordings/errors.ts';
+import { trainEvents } from './events.ts';
 import { describeModel } from './inspect.ts';
 import { positiveNumber } from './options.ts';
 import { checkOutputPath, type OutputFile, saveFiles, warn, writeOutput } from './output.ts';
@@ -43,6 +44,7 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
   if (flags.saveLearner !== undefined && resolve(flags.saveLearner) === resolve(flags.out)) {
     throw new Error(`--out and --save-learner both name ${flags.out}: give each a file of its own`);
   }
+  if (flags.events) return trainEvents(paths, flags);
   const training = await openTraining(paths, flags);
   const { space, seed, settings } = training;
   const budget = { ...training.budget, reject: flags.reject, minConfidence: flags.minConfidence };

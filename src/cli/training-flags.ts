@@ -34,6 +34,9 @@ export interface TrainingFlags extends ReadingFlags, WrittenSettings {
   lags?: number[];
   orientation?: Orientation;
   copies: boolean;
+  events?: boolean;
+  background?: string;
+  falseAlarmsPerHour?: number;
   format?: Format;
   features?: number;
   maxBytes?: number;
@@ -69,10 +72,14 @@ export function withTrainingFlags(command: Command): Command {
     .option('--rate <hz>', 'take the rows as raw samples, at this rate', positiveNumber)
     .option(
       '--window <samples>',
-      `samples in a window (default: about ${WINDOW_SECONDS} s)`,
+      `samples in a window (default: about ${WINDOW_SECONDS} s, or as long as the events)`,
       wholeNumber(WINDOW_MIN, WINDOW_MAX),
     )
-    .option('--hop <samples>', 'samples from one window to the next (default: half a window)', wholeNumber(1))
+    .option(
+      '--hop <samples>',
+      'samples from one window to the next (default: half a window, or an eighth for events)',
+      wholeNumber(1),
+    )
     .option('--bands <edges>', 'the edges of the spectral bands, in Hz', commaList(nonNegativeNumber))
     .option('--envelope-bands <edges>', "the edges of the envelope's bands, in Hz", commaList(nonNegativeNumber))
     .option('--lags <samples>', 'the lags of the autocorrelation', commaList(wholeNumber(1)))
@@ -83,6 +90,14 @@ export function withTrainingFlags(command: Command): Command {
       ).choices(ORIENTATIONS),
     )
     .option('--no-copies', 'learn no slightly turned and scaled copies of the windows')
+    .optionsGroup('Events:')
+    .option('--events', 'detect events: each run of one label is one, and unlabelled rows are background')
+    .addOption(new Option('--background <class>', 'the class in which nothing happens').implies({ events: true }))
+    .addOption(
+      new Option('--false-alarms-per-hour <count>', 'the most to allow (default: what gives the best F1)')
+        .argParser(nonNegativeNumber)
+        .implies({ events: true }),
+    )
     .optionsGroup('Budget (default: 16 features):')
     .option(
       '--format <version>',
@@ -122,12 +137,17 @@ export function withTrainingFlags(command: Command): Command {
     .optionsGroup('Options:');
 }
 
-export async function openTraining(paths: string[], flags: TrainingFlags): Promise<Training> {
-  const { label, labelFrom, ignore, keep, seed, format, orientation } = flags;
+export function readOptionsOf(flags: TrainingFlags): ReadOptions {
+  const { label, labelFrom, ignore, keep } = flags;
   if (label === undefined && !labelFrom) {
     throw new Error('say where the classes are: --label COLUMN, or --label-from file or folder');
   }
-  const options = { ...toReadOptions(flags), label, labelFrom, ignore, keep, signal: signalOf(flags) };
+  return { ...toReadOptions(flags), label, labelFrom, ignore, keep, signal: signalOf(flags) };
+}
+
+export async function openTraining(paths: string[], flags: TrainingFlags): Promise<Training> {
+  const { seed, format, orientation } = flags;
+  const options = readOptionsOf(flags);
   if (flags.matrix) {
     const { examples, ...setup } = await readMatrices(paths, options, settingsOf(flags));
     return {
@@ -188,7 +208,7 @@ function signalOf({
   return { rate, window, hop, bands, envelopeBands, lags };
 }
 
-function budgetOf(
+export function budgetOf(
   { features, maxBytes, channels: wanted, within, cost: costs, maxCost, format, orientation }: TrainingFlags,
   space: FeatureSpace,
 ): Budget {

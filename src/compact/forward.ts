@@ -9,6 +9,8 @@ export interface Forward {
   ridge: number;
   /** How many examples each class has. */
   sizes: readonly number[];
+  /** Where several means make up one class, the class of each. Means of one class need not be told apart. */
+  classes?: readonly number[];
   /** Also takes the features that add nothing to those chosen, as long as they tell some pair apart by themselves. */
   keepsRedundant?: boolean;
 }
@@ -41,12 +43,15 @@ const PAIRS_COMPARED = 256;
  */
 export function selectForwards(
   moments: Moments,
-  { candidates, countMax, ridge, sizes, keepsRedundant }: Forward,
+  { candidates, countMax, ridge, sizes, classes, keepsRedundant }: Forward,
 ): number[] {
   const rests = moments.means.map((mean) => Float64Array.from(candidates, (feature) => mean[feature]));
   const variances = Float64Array.from(candidates, (feature) => covarianceBetween(moments, feature, feature) + ridge);
   const pairs = rests.flatMap((first, a) =>
-    rests.slice(0, a).map((second, b): Pair => ({ first, second, square: 0, variance: 1 / sizes[a] + 1 / sizes[b] })),
+    rests
+      .slice(0, a)
+      .map((second, b): Pair => ({ first, second, square: 0, variance: 1 / sizes[a] + 1 / sizes[b] }))
+      .filter((_, b) => !classes || classes[a] !== classes[b]),
   );
   // The largest of n squares of normal values is near 2 ln n.
   const chanceMax = 2 * Math.log(candidates.length * pairs.length) + CHANCE;

@@ -10,7 +10,7 @@ import type { DistanceCache } from '../learn/mixture/fit.ts';
 import type { ClassSample } from '../learn/reservoir.ts';
 import { spaced } from '../learn/scaling.ts';
 import { pick } from '../learn/vectors.ts';
-import { type CompactModel, decodeModel, encodeModel } from '../model/format.ts';
+import { type CompactModel, decodeModel, encodeModel, UNRELEASED } from '../model/format.ts';
 import { type FeatureSpace, featureCountOf } from '../model/inputs.ts';
 import { nearestClass } from '../model/model.ts';
 import { type Chart, chartOf } from './class-plane.ts';
@@ -44,7 +44,6 @@ export type SizeFinding = { features: number; bytes: number; score: number; vali
 /** Warping costs milliseconds an example. */
 const VALIDATION_EXAMPLES_MAX = { sparse: 4000, mixture: 600 };
 /** An assessment makes no model. */
-const NO_ENVELOPE = { task: '', audience: '', number: 0 };
 
 /** Leaves out what the gate does, so that a release's score means the same here as there. */
 export function assess(job: AssessmentJob): Assessment {
@@ -53,7 +52,7 @@ export function assess(job: AssessmentJob): Assessment {
   const { classes, heldOut } =
     admitted.classes.length < 2
       ? { classes: job.learner.reservoir.classes, heldOut: job.heldOut }
-      : new CandidateBuilder({ ...job, ...admitted, envelope: NO_ENVELOPE });
+      : new CandidateBuilder({ ...job, ...admitted, envelope: UNRELEASED });
   const { sample, validated } = sampleValidationSet(job.learner, classes, heldOut);
   const learner = restoreLearner(job.learner, { fitting: 'outside' });
   return {

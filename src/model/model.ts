@@ -34,6 +34,8 @@ export interface Model {
   readonly mixture: MixtureSummary | undefined;
   /** When it answers `unknown`, if it ever does: the settings of the budget that it was made for, or 0 for each. */
   readonly rejection: { reject: number; minConfidence: number } | undefined;
+  /** How it tells events from the background, if it detects them: its threshold runs from 0 to 1. */
+  readonly detector: { threshold: number; skipsRest: boolean } | undefined;
   /** The channels, or the entries of a vector, that have to be measured. */
   readonly columns: readonly string[];
   /** The rate, the window and the channels that `push` needs. Undefined for a model of ready-made vectors. */
@@ -86,6 +88,7 @@ export function loadModel(bytes: Uint8Array | ArrayBuffer): Model {
     return prediction;
   }
 
+  const { detector } = compact;
   return {
     release: compact.envelope,
     format: compact.format,
@@ -94,6 +97,10 @@ export function loadModel(bytes: Uint8Array | ArrayBuffer): Model {
     features: names.map((name, index) => ({ name, relevance: weights[index] })),
     mixture: compact.classifier.kind === 'mixture' ? summariseMixture(compact.classifier) : undefined,
     rejection: guard && { reject: guard.rejectMillionths / MILLION, minConfidence: guard.confidenceMin / 255 },
+    detector: detector && {
+      threshold: detector.threshold / (255 * detector.votes),
+      skipsRest: detector.rest.length > 0,
+    },
     columns: columns.map(({ name }) => name),
     signal: bank?.spec,
     predict,

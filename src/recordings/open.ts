@@ -11,11 +11,12 @@ import { watchReading } from './progress.ts';
 import { gatherRecordings, labelsFromPaths } from './recordings.ts';
 import type { Plan, Row } from './rows.ts';
 import { findChannels, sampleRows } from './sampling.ts';
+import { type RecordedSegment, readSegments } from './segments.ts';
 import { type Sheet, survey } from './survey.ts';
 import { round, workOutTiming } from './timing.ts';
 import { cutWindows, type RecordedWindow } from './windows.ts';
 
-export type { ReadOptions, RecordedWindow, Row };
+export type { ReadOptions, RecordedSegment, RecordedWindow, Row };
 
 /** Each stream reads the files anew and holds nothing open afterwards. It comes in batches, which may be empty. */
 export interface Recordings {
@@ -28,6 +29,8 @@ export interface Recordings {
   rows(): AsyncIterable<Row[]>;
   /** Needs the `signal` option. */
   windows(): AsyncIterable<RecordedWindow[]>;
+  /** The samples of each recording from one gap to the next. Needs the `signal` option. */
+  segments(): AsyncIterable<RecordedSegment[]>;
   /** How far the first stream has got through the files, from 0 to 1. */
   shareRead(): number;
 }
@@ -66,6 +69,10 @@ export async function openRecordings(paths: readonly string[], given: ReadOption
     async *windows() {
       if (!signal) throw new TypeError('windows need the signal option');
       for (const plan of plans) yield* readWindows(plan, signal);
+    },
+    async *segments() {
+      if (!signal) throw new TypeError('segments need the signal option');
+      for (const plan of plans) yield await readSegments(plan, signal);
     },
   };
 }

@@ -4,6 +4,7 @@ import { quote, RecordingError } from './errors.ts';
 import type { Entry } from './formats/table.ts';
 import { isNumber, parseNumber } from './numbers.ts';
 import type { Warn } from './options.ts';
+import { createEvener } from './pace.ts';
 import type { Column, Sheet } from './survey.ts';
 import type { Timing } from './timing.ts';
 
@@ -39,6 +40,7 @@ export async function* readSheet(plan: Plan, sheet: Sheet): AsyncGenerator<Row[]
   const labelIndex = plan.labels.find((field) => field.sheet === sheet)?.column.index;
   const groupIndex = plan.groups.find((field) => field.sheet === sheet)?.column.index;
   const timeOf = createTimeReader(plan, sheet);
+  const even = evenerFor(plan, sheet);
 
   for await (const entries of sheet.table.entries()) {
     const rows: Row[] = [];
@@ -55,7 +57,7 @@ export async function* readSheet(plan: Plan, sheet: Sheet): AsyncGenerator<Row[]
       }
       const label = labelIndex === undefined ? plan.label : spellLabel(cells[labelIndex]);
       const group = groupIndex === undefined ? undefined : spellGroup(cells[groupIndex]);
-      rows.push({ values, label, group, timeMs, file, number });
+      rows.push({ values, label, group, timeMs: even?.(timeMs, group) ?? timeMs, file, number });
     }
     yield rows;
   }
@@ -72,6 +74,12 @@ function createTimeReader({ unitsMs, taskPeriodMs, isStrict }: Plan, sheet: Shee
     const cure = 'Write a number or 2024-12-31 23:59:59.999, or give --time none if rows are evenly spaced';
     throw new RecordingError(placeOf(sheet, number), `${problem}. ${cure}`);
   };
+}
+
+function evenerFor({ unitsMs, isStrict }: Plan, sheet: Sheet): ReturnType<typeof createEvener> | undefined {
+  const [pace, unitMs] = [sheet.time?.pace, unitsMs.get(sheet)];
+  if (!isStrict || !pace || !unitMs || pace.burst === 1) return undefined;
+  return createEvener({ ...pace, step: pace.step * unitMs });
 }
 
 function refuseCell(sheet: Sheet, { cells, number }: Entry, { name, index }: Column): never {

@@ -99,6 +99,10 @@ function isUsable(
     const cure = 'Sort the rows by time, or give --group if they come from several devices';
     throw new RecordingError(table.path, `${quote(name)} often runs backwards. ${cure}`);
   }
+  if (pace.burst > 1) {
+    options.warn(`times in ${quote(name)} come in bursts, like times of arrival, so the rows are spread evenly`);
+    return true;
+  }
   if (pace.repeating < 0.25 || isMerged) return true;
   const misfit = factorBetween(pace.step * unitMs, 1000 / (options.signal?.rate ?? Number.NaN));
   // Only a few ticks of a coarse clock have been seen, and the first and the last of them in part.

@@ -16,6 +16,8 @@ export interface Sampling {
   periodMs: number;
   /** Only with a time column can a group go on after rows of another. */
   isTimed: boolean;
+  /** A longer step between rows is a gap. By default it follows the window. */
+  gapMs?: number;
 }
 
 /** The samples of one group. */
@@ -31,10 +33,9 @@ const RUNS_MAX = 1024;
 export async function* cutWindows(
   batches: AsyncIterable<Row[]>,
   spec: SignalSpec,
-  { periodMs, isTimed }: Sampling,
+  { periodMs, isTimed, gapMs = stepMaxMs(spec, 1000 / periodMs) }: Sampling,
 ): AsyncGenerator<RecordedWindow[]> {
   const inputRate = 1000 / periodMs;
-  const gapMs = stepMaxMs(spec, inputRate);
   const scales = spec.channels.map(({ scale }) => scale ?? 1);
   const scaled = new Float64Array(scales.length);
   const runs = new Map<string | undefined, Run>();

@@ -1,0 +1,29 @@
+// The window that follows the lengths of the events.
+import { median, quantile, rollup } from 'd3-array';
+import type { LabelledExtent } from '../signal/segment.ts';
+import { type SignalSpec, WINDOW_MAX } from '../signal/spec.ts';
+
+const HOPS_PER_WINDOW = 8;
+const WINDOW_SAMPLES_MIN = 16;
+/** The window is `factor` times as long as the events of the class at this quantile. */
+const COVERED = { quantile: 0.6, factor: 1.2 };
+
+/** The median length of each class's events. */
+export function lengthsByClass(events: readonly LabelledExtent[]): Map<string, number> {
+  return rollup(
+    events,
+    (members) => median(members, ({ from, to }) => to - from) as number,
+    ({ label }) => label,
+  );
+}
+
+export function windowFor(
+  events: readonly LabelledExtent[],
+  given: Partial<Pick<SignalSpec, 'window' | 'hop' | 'lags'>>,
+): Pick<SignalSpec, 'window' | 'hop'> {
+  const length = COVERED.factor * (quantile(lengthsByClass(events).values(), COVERED.quantile) ?? 0);
+  const least = Math.max(WINDOW_SAMPLES_MIN, given.hop ?? 0, ...(given.lags ?? []).map((lag) => lag + 1));
+  const fitting = Math.max(least, HOPS_PER_WINDOW * Math.round(length / HOPS_PER_WINDOW));
+  const window = given.window ?? Math.min(WINDOW_MAX, fitting);
+  return { window, hop: given.hop ?? Math.ceil(window / HOPS_PER_WINDOW) };
+}
