@@ -5,6 +5,7 @@ import type { ErrorMessage, QuietShares } from '../../src/protocol/messages.ts';
 import { type Payloads, topicOf } from '../../src/protocol/topics.ts';
 import { FORMATS } from '../../src/signal/kinds.ts';
 import { checkLabel, checkTime, readRow } from './arguments.ts';
+import { Follower } from './follower.ts';
 import type { Host, HostedDevice } from './host.ts';
 import { createInput, type Disposition, type Input } from './inputs.ts';
 import { type Link, openLink } from './link.ts';
@@ -19,6 +20,7 @@ type Report = 'up/hello' | 'up/presence' | 'up/release' | 'up/prediction';
 const CLOSE_TIMEOUT_MS = 2000;
 /** Spans that were labelled ahead of their samples. The earliest given are forgotten first. */
 const SPANS_AHEAD_MAX = 64;
+const EVENT_MARGIN_MS = 2000;
 
 /** Returns at once and connects in the background, so a device with a stored model works while the gateway is away. */
 export function connectDevice(options: DeviceOptions): Device {
@@ -38,6 +40,17 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
   /** Tells the gateway that `seq` and the clock have started again. */
   readonly #boot = Math.floor(Math.random() * 2 ** 31);
   readonly #picker = new Picker();
+  readonly #follower = new Follower({
+    event: (event) => {
+      const { count: _, ...detected } = event;
+      this.#tell('up/event', detected);
+      this.emit('event', event);
+    },
+    change: (change) => {
+      this.#tell('up/change', { t: change.t, label: change.label });
+      this.emit('change', change);
+    },
+  });
   #shares: QuietShares | undefined;
   #spansAhead: Span[] = [];
   /** The class that the gateway last heard from this device's model. */
@@ -54,8 +67,10 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
     this.#settings = settle(options);
     this.#streaming = options.streaming ?? true;
     // Each message carries its own label, so that losing one cannot mislabel the rest.
-    this.#input = createInput(this.#settings, (message) =>
-      this.#send('samples', this.#label === null ? message : { ...message, label: this.#label }),
+    this.#input = createInput(
+      this.#settings,
+      (message) => this.#send('samples', this.#label === null ? message : { ...message, label: this.#label }),
+      this.#follower,
     );
     if (options.model !== undefined) this.#run(loadStored(options.model, this.#settings));
     this.#link = openLink(options, this.#settings, {
@@ -101,7 +116,7 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
     checkTime(timeMs);
     const predictions = this.#input.push(readRow(values, this.#settings.shape), timeMs, this.#fateAt);
     for (const prediction of predictions) {
-      if (this.#shares && this.#streaming) this.#speakQuietly(prediction, this.#shares);
+      if (this.#shares && this.#streaming && !this.#model?.detector) this.#speakQuietly(prediction, this.#shares);
       this.emit('prediction', prediction);
     }
     return predictions.at(-1);
@@ -150,11 +165,15 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
 
   #labelSpan(label: string | null, span: Span): void {
     if (label !== null) {
-      this.#spansAhead = [...this.#spansAhead, span].slice(-SPANS_AHEAD_MAX);
+      // An event is learned from its surroundings too, and may lie beside its label.
+      const { detector, signal } = this.#model ?? {};
+      const marginMs = detector && signal ? EVENT_MARGIN_MS + (1000 * signal.window) / signal.rate : 0;
+      const wanted = { from: span.from - marginMs, to: span.to + marginMs };
+      this.#spansAhead = [...this.#spansAhead, wanted].slice(-SPANS_AHEAD_MAX);
       // What is in reserve was pushed without a label, and must not take the one that holds now.
       const holding = this.#label;
       this.#label = null;
-      if (this.#streaming) this.#input.sendSpan(span);
+      if (this.#streaming) this.#input.sendSpan(wanted);
       this.#label = holding;
     }
     this.#send('labels', { label, ...span });
@@ -168,6 +187,12 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
     this.#input.sendWindow(prediction);
     // The gateway publishes its own answer for that window, which would stand until this device's next change.
     this.#reported = undefined;
+  }
+
+  /** The gateway finds a streaming device's events and changes by itself. A quiet one's wait in the outbox like samples. */
+  #tell<R extends 'up/event' | 'up/change'>(route: R, message: Payloads[R]): void {
+    if (this.mode === 'quiet' && this.#streaming)
+      this.#outbox.add(this.#outgoing(route, { ...message, boot: this.#boot }));
   }
 
   #setMode(payload: Uint8Array): void {
@@ -219,6 +244,7 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
   }
 
   #run(model: Model): void {
+    this.#follower.swap(model);
     this.#model = model;
     this.#input.swap(model);
   }
@@ -237,6 +263,7 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
   }
 
   async #leave(): Promise<void> {
+    this.#follower.interrupt();
     const offline = this.flush().then(() => this.#report('up/presence', { online: false }));
     const acknowledged = await within(CLOSE_TIMEOUT_MS, offline);
     await this.#link.close(acknowledged);

@@ -1,7 +1,9 @@
 // The two kinds of device: one pushes raw samples, the other ready-made vectors.
+
 import type { Model } from '../../src/model/model.ts';
 import { createSmoother } from '../../src/model/smoothing.ts';
 import type { Payloads } from '../../src/protocol/topics.ts';
+import type { Follower } from './follower.ts';
 import { createFramer, toNumber, toNumbers } from './frames.ts';
 import { Predictor } from './predictor.ts';
 import { Reserve } from './reserve.ts';
@@ -32,14 +34,16 @@ const RESERVE_SECONDS = 30;
 const RESERVE_VECTORS = 64;
 const RESERVE_VALUES_MAX = 2 ** 22;
 
-export function createInput(settings: Settings, send: Send): Input {
-  return settings.sensor ? createSampleInput(settings.sensor, settings, send) : createVectorInput(settings, send);
+export function createInput(settings: Settings, send: Send, follower: Follower): Input {
+  return settings.sensor
+    ? createSampleInput(settings.sensor, settings, send, follower)
+    : createVectorInput(settings, send, follower);
 }
 
-function createSampleInput(sensor: Sensor, settings: Settings, send: Send): Input {
+function createSampleInput(sensor: Sensor, settings: Settings, send: Send, follower: Follower): Input {
   const periodMs = 1000 / sensor.rate;
   const framer = createFramer(sensor, settings, send);
-  const predictor = new Predictor(sensor, createSmoother(settings.smoothing));
+  const predictor = new Predictor(sensor, createSmoother(settings.smoothing), follower);
   let windowSeconds = 0;
   let leadMs = 0;
   let reserve: Reserve | undefined;
@@ -94,7 +98,11 @@ function createSampleInput(sensor: Sensor, settings: Settings, send: Send): Inpu
   };
 }
 
-function createVectorInput({ shape: { names, size }, encoding, smoothing }: Settings, send: Send): Input {
+function createVectorInput(
+  { shape: { names, size }, encoding, smoothing }: Settings,
+  send: Send,
+  follower: Follower,
+): Input {
   const smoother = createSmoother(smoothing);
   let running: Model | undefined;
   let reserve: Reserve | undefined;
@@ -111,7 +119,9 @@ function createVectorInput({ shape: { names, size }, encoding, smoothing }: Sett
         reserve.keep(row, timeMs);
       } else reserve?.clear();
       if (disposition === 'send') sendRow(row, timeMs);
-      return running ? [smoother.push({ t: timeMs, ...running.predict(byName(row) ?? row) })] : [];
+      return running
+        ? [smoother.push({ t: timeMs, ...follower.follow(running.predict(byName(row) ?? row), timeMs) })]
+        : [];
     },
     sendWindow: () => reserve?.releaseLatest(sendRow),
     sendSpan: ({ from, to }) => reserve?.release(from, to, sendRow),

@@ -1,7 +1,9 @@
 import type { Model } from '../../src/model/model.ts';
 import type { Smoother } from '../../src/model/smoothing.ts';
-import type { SignalSpec } from '../../src/signal/spec.ts';
+import { SILENT_SAMPLES_MAX } from '../../src/signal/hold.ts';
+import { holdsOnly, type SignalSpec } from '../../src/signal/spec.ts';
 import { breakRun, type Cutter, createCutter, pushSample, stepMaxMs, type Window } from '../../src/signal/windows.ts';
+import type { Follower } from './follower.ts';
 import type { Sensor } from './settings.ts';
 import type { TimedPrediction } from './types.ts';
 
@@ -12,12 +14,14 @@ import type { TimedPrediction } from './types.ts';
 export class Predictor {
   readonly #sensor: Sensor;
   readonly #smoother: Smoother;
+  readonly #follower: Follower;
   /** Each channel's last value that was not missing. */
   readonly #latest: Float32Array;
   #lastMs = Number.NaN;
   #running: { model: Model; signal: SignalSpec; spec: SignalSpec; cutter: Cutter } | undefined;
 
-  constructor(sensor: Sensor, smoother: Smoother) {
+  constructor(sensor: Sensor, smoother: Smoother, follower: Follower) {
+    this.#follower = follower;
     this.#smoother = smoother;
     this.#sensor = sensor;
     this.#latest = new Float32Array(sensor.channels.length).fill(Number.NaN);
@@ -30,6 +34,7 @@ export class Predictor {
     const spec = { ...signal, channels };
     const cutter = createCutter(spec);
     for (const slow of cutter.slow) slow.value = this.#latest[slow.channel];
+    if (cutter.held && before?.cutter.held) cutter.held = before.cutter.held;
     if (before?.spec.rate === spec.rate && before.spec.window === spec.window) carryOver(before.cutter, cutter, spec);
     this.#smoother.reset();
     this.#running = { model, signal, spec, cutter };
@@ -40,6 +45,21 @@ export class Predictor {
     for (let channel = 0; channel < row.length; channel++) {
       if (!Number.isNaN(row[channel])) this.#latest[channel] = row[channel];
     }
+    return [...this.#bridgeSilence(timeMs), ...this.#take(row, timeMs)];
+  }
+
+  /** Where all of a model's channels hold, the time between two pushes is no gap. */
+  #bridgeSilence(timeMs: number): TimedPrediction[] {
+    const signal = this.#running?.signal;
+    if (!signal || !holdsOnly(signal)) return [];
+    const [fromMs, periodMs] = [this.#lastMs, 1000 / this.#sensor.rate];
+    const heldMs = 1000 * Math.max(...signal.channels.map(({ hold }) => hold?.seconds ?? 0));
+    const length = Math.min(SILENT_SAMPLES_MAX, Math.round(Math.min(timeMs - fromMs, heldMs) / periodMs) - 1);
+    const nothing = new Float32Array(this.#latest.length).fill(Number.NaN);
+    return Array.from({ length }, (_, at) => this.#take(nothing, fromMs + (at + 1) * periodMs)).flat();
+  }
+
+  #take(row: Float32Array, timeMs: number): TimedPrediction[] {
     const predictions: TimedPrediction[] = [];
     if (!this.#running) return predictions;
     const { model, signal, spec, cutter } = this.#running;
@@ -47,12 +67,12 @@ export class Predictor {
     if (!(stepMs > 0 && stepMs <= stepMaxMs(spec, this.#sensor.rate))) {
       breakRun(cutter);
       this.#smoother.reset();
+      this.#follower.interrupt();
     }
     this.#lastMs = timeMs;
     pushSample(spec, cutter, { timeMs, row, inputRate: this.#sensor.rate }, (window) => {
-      predictions.push(
-        this.#smoother.push({ t: window.firstMs, ...model.predictWindow(this.#select(window, signal)) }),
-      );
+      const prediction = this.#follower.predict(model, { ...window, channels: this.#select(window, signal) });
+      predictions.push(this.#smoother.push({ t: window.firstMs, ...prediction }));
     });
     return predictions;
   }

@@ -1,6 +1,7 @@
 import type { IClientOptions, MqttClient } from 'mqtt';
 import type { Model, Prediction, Values } from '../../src/model/model.ts';
 import type { Encoding } from '../../src/protocol/encoding.ts';
+import type { ChangeMessage, EventMessage } from '../../src/protocol/history.ts';
 import type { ErrorMessage } from '../../src/protocol/messages.ts';
 
 export interface DeviceOptions {
@@ -72,6 +73,10 @@ export interface Refusal {
 /** What the listeners of each event are given. */
 export interface DeviceEvents {
   prediction: [prediction: TimedPrediction];
+  /** Once for each event that a model of events finds. Its `count` is of that label, since the device was made. */
+  event: [event: EventMessage];
+  /** Once for each change that has lasted, under a model of states. */
+  change: [change: ChangeMessage];
   /** A new model runs from the next window on. Store `model.bytes` to start from it next time. */
   release: [model: Model];
   refusal: [refusal: Refusal];

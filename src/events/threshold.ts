@@ -8,7 +8,7 @@ export interface OperatingPoint extends Tally {
 
 const THRESHOLDS = 40;
 /** F1 is averaged with so many neighbours on each side, since a few events make it jump. */
-const NEIGHBOURS = 3;
+const NEIGHBOURS = 5;
 /** A threshold that misses more events than this detects nothing of use, however few false alarms are asked for. */
 const MISSED_SHARE_MAX = 0.5;
 

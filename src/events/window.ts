@@ -1,12 +1,16 @@
 // The window that follows the lengths of the events.
-import { median, quantile, rollup } from 'd3-array';
+import { median, pairs, quantile, rollup } from 'd3-array';
 import type { LabelledExtent } from '../signal/segment.ts';
 import { type SignalSpec, WINDOW_MAX } from '../signal/spec.ts';
 
+import type { LocatedEvent } from './locate.ts';
+
 const HOPS_PER_WINDOW = 8;
 const WINDOW_SAMPLES_MIN = 16;
-/** The window is `factor` times as long as the events of the class at this quantile. */
-const COVERED = { quantile: 0.6, factor: 1.2 };
+/** The window is between these multiples of the length of the events of the class at this quantile. */
+const COVERED = { quantile: 0.6, min: 0.8, max: 1.2 };
+/** Within those bounds it takes this share of the time from one event to the next, so that it seldom sees two. */
+const SPACING_SHARE = 0.6;
 
 /** The median length of each class's events. */
 export function lengthsByClass(events: readonly LabelledExtent[]): Map<string, number> {
@@ -18,10 +22,13 @@ export function lengthsByClass(events: readonly LabelledExtent[]): Map<string, n
 }
 
 export function windowFor(
-  events: readonly LabelledExtent[],
+  events: readonly LocatedEvent[],
   given: Partial<Pick<SignalSpec, 'window' | 'hop' | 'lags'>>,
 ): Pick<SignalSpec, 'window' | 'hop'> {
-  const length = COVERED.factor * (quantile(lengthsByClass(events).values(), COVERED.quantile) ?? 0);
+  const usual = quantile(lengthsByClass(events).values(), COVERED.quantile) ?? 0;
+  const spacing =
+    median(pairs(events), ([a, b]) => (a.segment === b.segment ? b.centre - a.centre : undefined)) ?? Infinity;
+  const length = Math.max(COVERED.min * usual, Math.min(COVERED.max * usual, SPACING_SHARE * spacing));
   const least = Math.max(WINDOW_SAMPLES_MIN, given.hop ?? 0, ...(given.lags ?? []).map((lag) => lag + 1));
   const fitting = Math.max(least, HOPS_PER_WINDOW * Math.round(length / HOPS_PER_WINDOW));
   const window = given.window ?? Math.min(WINDOW_MAX, fitting);

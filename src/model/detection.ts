@@ -43,7 +43,16 @@ export function detect(
   state: DetectorState,
   { channels, lastMs }: Window,
 ): DetectedEvent | undefined {
-  return report(model, stepDetector(model.detector, state, decideWindow(model, channels)), lastMs);
+  return takeDecision(model, state, decideWindow(model, channels), lastMs);
+}
+
+export function takeDecision(
+  model: EventModel,
+  state: DetectorState,
+  decision: Decision,
+  lastMs: number,
+): DetectedEvent | undefined {
+  return report(model, stepDetector(model.detector, state, decision), lastMs);
 }
 
 /** At a gap or at the end of the samples. `lastMs` is that of the latest window. */

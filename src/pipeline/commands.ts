@@ -1,15 +1,18 @@
+import { sum } from 'd3-array';
 import type { Example } from '../learn/learner.ts';
 import type { CommandMessage, Outcome, ReplyMessage } from '../protocol/commands.ts';
 import { MessageError, quote } from '../protocol/refusal.ts';
 import { dropDevice, type Edit, eraseStretch, isEdit, relabellingOf, relabelSpans } from './ingest/edits.ts';
 import { attribute } from './ingest/join.ts';
 import { overlaps } from './ingest/recordings/relabel.ts';
+import { countSpans } from './ingest/recordings/segments.ts';
 import type { Profile } from './plan.ts';
 import { letIn, strayClasses } from './release/admission.ts';
 import { setBudget } from './release/budgets.ts';
 import { dropOrphanedReleases } from './release/personal.ts';
 import { type Moved, renumber, steer } from './release/rollouts.ts';
 import type { Task } from './task.ts';
+import type { Corrected } from './training/train.ts';
 import { editExamples, train } from './training/train.ts';
 
 export interface Answered {
@@ -38,7 +41,7 @@ export function applyCommand(task: Task, command: CommandMessage): (Moved | Answ
 function carryOut(task: Task, message: CommandMessage): { examples?: number; moves?: Moved[] } {
   const { manager } = task;
   if (isEdit(message)) {
-    const examples = edit(task, message);
+    const examples = task.plan.events ? editEvents(task, message) : edit(task, message);
     dropOrphanedReleases(manager);
     return { examples };
   }
@@ -92,6 +95,26 @@ function edit({ ingest, trainer }: Task, message: Edit): number {
   const changed = editExamples(trainer, ({ label }) => (labels.includes(label) ? by : label));
   for (const labelled of relabelSpans(ingest, labels, by)) train(trainer, attribute(ingest, labelled)[0]);
   return changed;
+}
+
+/** Gives how many labelled events it changed. */
+function editEvents(task: Task, message: Edit): number {
+  const { trainer } = task;
+  const before = new Map(trainer.classCounts);
+  edit(task, message);
+  trainer.countEvents(before);
+  const { removed } = recountEvents(task);
+  trainer.outdateReleases(task.time.nowMs);
+  return removed;
+}
+
+/** Counts the labelled events anew, and gives how many more and fewer there are. */
+export function recountEvents({ ingest, trainer }: Task): Corrected {
+  const [before, after] = [new Map(trainer.classCounts), countSpans(ingest.recordings)];
+  trainer.countEvents(after);
+  const surplus = (these: Map<string, number>, those: Map<string, number>): number =>
+    sum(these, ([label, count]) => Math.max(0, count - (those.get(label) ?? 0)));
+  return { type: 'corrected', added: surplus(after, before), removed: surplus(before, after) };
 }
 
 /** When the places for classes are full, strays give up theirs. Their samples stay, without a label. */

@@ -4,17 +4,19 @@
 // state of its own part. It takes the events that it names, and all others pass it by.
 import { filter, map, type OperatorFunction } from 'rxjs';
 import type { Logged } from '../store/log.ts';
-import { type Answered, applyCommand, evictStrayClasses } from './commands.ts';
+import { type Answered, applyCommand, evictStrayClasses, recountEvents } from './commands.ts';
 import type { Entry, LogEvent } from './entries.ts';
 import { admit, type Received, type Refused, type Reported } from './ingest/admit.ts';
 import { applyEdit } from './ingest/edits.ts';
 import { type Occurred, relayOccurrence } from './ingest/history/occurrences.ts';
+import { holdChannels, moveTimeOn } from './ingest/hold.ts';
 import type { Ingest } from './ingest/ingest.ts';
 import { type Attributed, attribute, joinLabel, keepUnlabelled, type Labelled } from './ingest/join.ts';
-import { giveUpOnStragglers, observe, putInOrder, type Sampled } from './ingest/observe.ts';
+import { giveUpOnPeaks, giveUpOnStragglers, observe, putInOrder, type Sampled, type Taught } from './ingest/observe.ts';
 import { type Predicted, predict, relayPrediction } from './ingest/predict.ts';
 import { admitForeign, admitOverdue } from './ingest/sources/admit.ts';
 import { type LabelledSpan, noteLabel } from './ingest/spans.ts';
+import { followState } from './ingest/states.ts';
 import { followStamp } from './ingest/steady-clock.ts';
 import { countRepeat, noteAssessment } from './release/history.ts';
 import type { ReleaseManager } from './release/manager.ts';
@@ -45,7 +47,11 @@ export function foldTask(task: Task): OperatorFunction<Logged<Entry>, Output> {
         decision: ({ fitted, decision }) => fitted && trainer.predictFrom(fitted, decision.learned),
         labelled: (attributed) => train(trainer, attributed),
       }),
-      on({ input: (input) => watchInput(trainer, input), span: (span) => correct(trainer, span) }),
+      on({
+        input: (input) => watchInput(trainer, input),
+        span: (span) => (task.plan.events ? [recountEvents(task)] : correct(trainer, span)),
+        taught: () => void recountEvents(task),
+      }),
       // Release
       watch({ corrected: () => dropOrphanedReleases(manager) }),
       on({
@@ -87,7 +93,7 @@ function foldIngest(
   time: Task['time'],
 ): OperatorFunction<
   Logged<Entry>,
-  DeviceOutput | Labelled | LabelledSpan | Exclude<LogEvent, Received | { type: 'turnedAway' | 'published' }>
+  DeviceOutput | Labelled | LabelledSpan | Taught | Exclude<LogEvent, Received | { type: 'turnedAway' | 'published' }>
 > {
   return (log$) =>
     log$.pipe(
@@ -108,13 +114,27 @@ function foldIngest(
         published: (published) => ingest.history.outbox.confirm(published),
       }),
       on({
-        accepted: ({ device, message }) => putInOrder(ingest, device, message),
+        accepted: ({ device, message }) =>
+          holdChannels(ingest, device, message).flatMap((each) => putInOrder(ingest, device, each)),
         duplicate: () => {},
         reported: (reported) => [reported, ...relayPrediction(ingest, reported), ...relayOccurrence(ingest, reported)],
-        tick: (tick) => [...giveUpOnStragglers(ingest), tick],
+        tick: (tick) => [
+          ...moveTimeOn(ingest).flatMap(({ device, frames }) =>
+            frames.flatMap((each) => putInOrder(ingest, device, each)),
+          ),
+          ...giveUpOnStragglers(ingest),
+          ...giveUpOnPeaks(ingest),
+          tick,
+        ],
       }),
       on({ sampled: (sampled) => [sampled, ...noteLabel(ingest, sampled), ...observe(ingest, sampled)] }),
-      on({ observed: (observation) => [...predict(ingest, observation), ...joinLabel(ingest, observation)] }),
+      on({
+        observed: (observation) => [
+          ...predict(ingest, observation),
+          ...followState(ingest, observation),
+          ...joinLabel(ingest, observation),
+        ],
+      }),
     );
 }
 

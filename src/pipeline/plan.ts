@@ -31,7 +31,7 @@ export interface TaskPlan {
   /** How many consecutive predictions vote. */
   smoothing: number;
   /** Where the window was not given, the signal's is a first guess, and so is its hop. */
-  events?: { falseAlarmsPerHour: number; isWindowGiven: boolean; isHopGiven: boolean };
+  events?: { falseAlarmsPerHour?: number; isWindowGiven: boolean; isHopGiven: boolean };
   /** Without `minSeconds`, how long a change has to last is learned. */
   states?: { minSeconds?: number };
   /** How many events and changes are kept for each device. */

@@ -1,5 +1,5 @@
 import { calibrated } from '../compact/calibration.ts';
-import { type Releases, releaseFor, withheldClasses } from '../fleet/releases.ts';
+import { type Release, type Releases, releaseFor, withheldClasses } from '../fleet/releases.ts';
 import type { Member } from '../fleet/shadow.ts';
 import type { Learner } from '../learn/learner.ts';
 import type { FeatureSpace } from '../model/inputs.ts';
@@ -38,6 +38,10 @@ export class Predictor {
   /** The learners that adopt a fitted mixture work with squared distances in raw units, and a release may hold those. */
   get featureMax(): number {
     return this.#models.learner.adopt ? SQUARED_FEATURE_MAX : FEATURE_MAGNITUDE_MAX;
+  }
+
+  releaseFor(device: Member): Release | undefined {
+    return releaseFor(this.#models.releases, device) ?? undefined;
   }
 
   /**

@@ -8,7 +8,7 @@ import { classify, type Prediction } from '../model/model.ts';
 const decoded = new WeakMap<Uint8Array, CompactModel>();
 const places = new WeakMap<CompactModel, number[] | undefined>();
 
-export function modelOf({ bytes }: Release): CompactModel {
+export function modelOf({ bytes }: Pick<Release, 'bytes'>): CompactModel {
   if (!decoded.has(bytes)) decoded.set(bytes, decodeModel(bytes));
   return decoded.get(bytes) as CompactModel;
 }

@@ -3,6 +3,7 @@ import type { Learner } from '../learn/learner.ts';
 import type { Store } from '../store/store.ts';
 import type { Devices } from './ingest/devices.ts';
 import { Ingest } from './ingest/ingest.ts';
+import { recordedSegments } from './ingest/recordings/segments.ts';
 import { sampleBacklog } from './ingest/wanted.ts';
 import type { TaskPlan } from './plan.ts';
 import { type Models, Predictor } from './predictor.ts';
@@ -29,6 +30,7 @@ export class Task implements Models {
       trainer: this.trainer,
       devices: this.ingest.devices,
       unlabelled: () => sampleBacklog(this.ingest, this.time.nowMs),
+      segments: () => (plan.space.bank ? recordedSegments(plan, this.ingest.recordings) : []),
     });
   }
 

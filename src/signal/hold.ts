@@ -6,6 +6,9 @@ export interface Reading {
   value: number;
 }
 
+/** Of a longer silence, the rest is a gap. */
+export const SILENT_SAMPLES_MAX = 100_000;
+
 /** NaN without a reading, and once it is older than the channel's limit. */
 export function heldValue({ hold }: Channel, reading: Reading | null | undefined, timeMs: number): number {
   return reading && timeMs - reading.timeMs <= 1000 * (hold?.seconds ?? 0) ? reading.value : Number.NaN;

@@ -62,3 +62,36 @@ export function windowMiddles(segment: Segment, { window, hop }: Pick<SignalSpec
   const count = Math.max(1, Math.floor((length + 2 * margin - window) / hop) + 1);
   return Array.from({ length: count }, (_, at) => at * hop - margin + (window - 1) / 2);
 }
+
+/** Gathers one device's samples into segments. A step that is not one period begins another. */
+export class SegmentBuilder {
+  readonly #device: string;
+  readonly #periodMs: number;
+  readonly #growing: { channels: number[][]; spans: LabelledExtent[] }[] = [];
+  #lastMs = Number.NaN;
+
+  constructor(device: string, periodMs: number) {
+    this.#device = device;
+    this.#periodMs = periodMs;
+  }
+
+  /** Takes the sample at one place of some channels. Each run of one label becomes a span. */
+  add(timeMs: number, source: readonly Float32Array[], place: number, label: string | undefined): void {
+    if (!(Math.abs(timeMs - this.#lastMs - this.#periodMs) <= this.#periodMs / 2))
+      this.#growing.push({ channels: source.map(() => []), spans: [] });
+    this.#lastMs = timeMs;
+    const { channels, spans } = this.#growing[this.#growing.length - 1];
+    const [from, span] = [channels[0].length, spans.at(-1)];
+    if (span && span.label === label && span.to === from) span.to++;
+    else if (label !== undefined) spans.push({ label, from, to: from + 1 });
+    for (let channel = 0; channel < source.length; channel++) channels[channel].push(source[channel][place]);
+  }
+
+  finish(): Segment[] {
+    return this.#growing.map(({ channels, spans }) => ({
+      device: this.#device,
+      channels: channels.map((samples) => Float32Array.from(samples)),
+      spans,
+    }));
+  }
+}

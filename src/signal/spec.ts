@@ -54,3 +54,8 @@ export function formatOfSignal({
 export function isSlow(channel: Channel, spec: SignalSpec): boolean {
   return channel.rate !== undefined && channel.rate < spec.rate;
 }
+
+/** Whether no channel streams, so that samples have to be made from the readings that hold. */
+export function holdsOnly(spec: SignalSpec): boolean {
+  return spec.channels.every((channel) => channel.hold || isSlow(channel, spec));
+}

@@ -94,7 +94,9 @@ export async function connectPeer(url: string, task: string, prefix = 'whittle')
   const heard: { topic: string; payload: Buffer }[] = [];
   client.on('message', (topic, payload) => heard.push({ topic: topic.slice(root.length), payload }));
   await client.subscribeAsync(
-    ['predictions/+', 'errors/+', 'models/+', 'down/#', 'status'].map((filter) => root + filter),
+    ['predictions/+', 'events/+', 'changes/+', 'errors/+', 'models/+', 'down/#', 'status'].map(
+      (filter) => root + filter,
+    ),
   );
 
   const raw = (topic: string) => heard.filter((message) => message.topic === topic).map(({ payload }) => payload);

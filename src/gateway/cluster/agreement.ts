@@ -29,12 +29,14 @@ export function checkFit({ prefix, tasks, lan }: Settings): void {
   };
   if (prefix.includes('.')) refuse('prefix', 'a topic cannot hold a "."');
   if (lan) refuse('lan', 'the gateway has no broker of its own for phones');
-  for (const { name, profiles, sources, homeAssistant, unlabelled } of tasks) {
+  for (const { name, profiles, sources, homeAssistant, unlabelled, events, states, space } of tasks) {
     if (!/^[\w-]+$/.test(name)) refuse(`tasks.${name}`, 'a task\'s name is letters, digits, "_" and "-"');
     if (profiles.some((profile) => profile.name.includes('.')))
       refuse(`tasks.${name}.profiles`, 'a name cannot hold a "."');
     if (sources.length > 0) refuse(`tasks.${name}.sources`, "only Whittle's own topics are partitioned");
     if (homeAssistant) refuse(`tasks.${name}.homeAssistant`, 'no one worker sees every prediction');
+    if (events ?? states) refuse(`tasks.${name}.${events ? 'events' : 'states'}`, 'the learner sees no recordings');
+    if (space.bank?.spec.channels.some(({ hold }) => hold)) refuse(`tasks.${name}.signal`, 'no channel can hold');
     if (unlabelled.guess) refuse(`tasks.${name}.unlabelled.guess`, 'the learner sees no unlabelled windows');
   }
 }

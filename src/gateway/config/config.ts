@@ -3,6 +3,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parse as parseYaml } from 'yaml';
 import type { z } from 'zod';
 import { checkBudget } from '../../compact/budget.ts';
+import { checkEventBudget } from '../../events/learn.ts';
 import { createLearner } from '../../learn/create.ts';
 import { setUpLearner } from '../../pipeline/learner-setup.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
@@ -103,13 +104,15 @@ function planTask(name: string, task: Task, file: string | undefined): TaskSetti
   const planned = Object.entries(profiles).map(([name, { quiet, personal, approval, canary, ...budget }]) => ({
     name,
     budget,
-    rollout: { approval, canary },
+    // Canaries are scored by their labelled windows, and events have none.
+    rollout: { approval, canary: canary && events ? { ...canary, examples: 0 } : canary },
     quiet,
     personal,
   }));
   for (const { name, budget, personal } of planned) {
     checkAt(`profiles.${name}`, () => {
       checkBudget(budget, space);
+      if (events) checkEventBudget({ ...budget, personal });
       if (personal && (settings.kind ?? 'sparse') !== 'sparse') throw new Error('"personal" needs the sparse learner');
     });
   }

@@ -182,7 +182,7 @@ const task = section({
   signal: section(signalShape).partial({ window: true }).optional(),
   vector: vector.optional(),
   profiles: named(profile, PROFILES_MAX).prefault({ default: {} }),
-  events: switchable(section({ falseAlarmsPerHour: z.number().positive().max(3600).default(1) })),
+  events: switchable(section({ falseAlarmsPerHour: z.number().positive().max(3600).optional() })),
   states: switchable(section({ minSeconds: z.number().min(0).max(DAY_SECONDS).optional() })),
   history: section({ entries: z.int().min(1).max(100_000).default(10_000) }).prefault({}),
   seed: z.int().min(0).default(1),
@@ -209,6 +209,14 @@ const task = section({
 })
   .refine(({ signal, vector }) => !signal !== !vector, 'needs either "signal" or "vector"')
   .refine(({ events, signal }) => !events || signal, '"events" needs a "signal"')
+  .refine(
+    ({ events, recordings }) => !events || recordings,
+    '"events" are learned from the recordings: leave "recordings" on',
+  )
+  .refine(
+    ({ events, signal }) => !events || !signal?.channels.every((each: Channel) => each.hold ?? each.rate),
+    '"events" need a channel that streams. For channels that hold, use "states"',
+  )
   .refine(({ events, states }) => !events || !states, 'takes "events" or "states", and not both: make two tasks of it')
   .refine(
     ({ format, signal, events, states }) => (format ?? signal?.format) !== 1 || !(events ?? states),

@@ -88,7 +88,7 @@ export function serveTask(served: ServedTask, serving: ServiceContext): Observab
     tellModes(task, outputs$, address, link),
     askForLabels(() => served.wanted(), address, link),
     publishStatus(served, serving),
-    recordTicks(served),
+    recordTicks(served, serving.clock),
     runEvaluations(task.manager, serving, (event) => served.record(event)),
   );
 }
@@ -150,13 +150,15 @@ function publishStatus(served: ServedTask, serving: ServiceContext): Observable<
   );
 }
 
-/** The fold has no clock of its own, so it is told that time passes while stragglers or canaries are awaited. */
-function recordTicks(served: ServedTask): Observable<never> {
+/** The fold has no clock of its own, so it is told that time passes for stragglers, canaries and silent devices. */
+function recordTicks(served: ServedTask, clock: SchedulerLike): Observable<never> {
   const { task } = served;
   const isReviewDue = (count: number): boolean =>
     count % TICKS_PER_REVIEW === 0 && rolloutsUnderWay(task.manager).length > 0;
   return timer(0, TICK_INTERVAL_MS).pipe(
-    filter((count) => task.devices.waiting.size > 0 || isReviewDue(count)),
+    filter(
+      (count) => task.devices.waiting.size > 0 || task.devices.dueInOrder(clock.now()).length > 0 || isReviewDue(count),
+    ),
     exhaustMap(() => served.record({ type: 'tick' })),
     ignoreElements(),
   );

@@ -6,11 +6,14 @@ import { Bundled } from '../../store/bundled.ts';
 import type { StateStore } from '../../store/store.ts';
 import type { StreamTime } from '../plan.ts';
 import type { Arrival } from './arrivals.ts';
+import type { Detection } from './detect.ts';
 import { forgetOld, type Recent } from './duplicates.ts';
 import type { Kind, Run } from './gaps.ts';
+import type { Holder } from './hold.ts';
 import { createLabelTrack, type LabelTrack } from './labels.ts';
 import type { SignalMerger } from './sources/signal-merger.ts';
 import type { VectorMerger } from './sources/vector-merger.ts';
+import type { Steadiness } from './states.ts';
 import { createTimeline, type Timeline } from './timeline.ts';
 import type { Trouble, WindowProgress } from './troubles.ts';
 
@@ -40,6 +43,11 @@ export interface Device {
   trouble?: Trouble;
   /** Its latest predictions, in a task that smooths them. */
   ballot?: { clock: number; lastMs: number; votes: Prediction[] };
+  holder?: Holder;
+  detection?: Detection;
+  steadiness?: Steadiness;
+  /** When time has to move on for it although it sends nothing, on the gateway's clock. */
+  dueAtMs?: number;
 }
 
 /** Past this, the devices that are least in use are forgotten. Their examples stay. */
@@ -68,10 +76,16 @@ function heldBy({ timeline, merger }: Device): number {
   return timeline.held.length + (merger?.waiting.length ?? 0);
 }
 
+function byName(a: Device, b: Device): number {
+  return a.name < b.name ? -1 : 1;
+}
+
 /** A task's devices. A checkpoint writes those that changed, and few others. */
 export class Devices {
   /** The devices that hold frames back for stragglers. */
   readonly waiting = new Set<Device>();
+  /** Those with a time at which they are due. */
+  readonly #timed = new Set<Device>();
   /** Those that have a trouble. */
   readonly troubled = new Set<Device>();
   /** In the order that they were last heard. */
@@ -88,6 +102,7 @@ export class Devices {
       this.#byName.set(device.name, device);
       this.#heardAt = device.heardAt;
       if (heldBy(device) > 0) this.waiting.add(device);
+      if (device.dueAtMs !== undefined) this.#timed.add(device);
       if (device.trouble) this.troubled.add(device);
     }
   }
@@ -99,7 +114,11 @@ export class Devices {
 
   /** By name, since the order in which they began to wait does not survive a restart. */
   waitingInOrder(): Device[] {
-    return [...this.waiting].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [...this.waiting].sort(byName);
+  }
+
+  dueInOrder(nowMs: number): Device[] {
+    return [...this.#timed].filter(({ dueAtMs = Infinity }) => dueAtMs <= nowMs).sort(byName);
   }
 
   all(): Device[] {
@@ -129,6 +148,8 @@ export class Devices {
     this.#saved.outdate(device.name);
     if (heldBy(device) > 0) this.waiting.add(device);
     else this.waiting.delete(device);
+    if (device.dueAtMs !== undefined) this.#timed.add(device);
+    else this.#timed.delete(device);
     if (device.trouble) this.troubled.add(device);
     else this.troubled.delete(device);
   }
@@ -168,6 +189,7 @@ export class Devices {
     for (const { device } of ranked.slice(0, FORGOTTEN_AT_ONCE)) {
       this.#byName.delete(device.name);
       this.waiting.delete(device);
+      this.#timed.delete(device);
       this.troubled.delete(device);
       this.#saved.outdate(device.name);
     }

@@ -5,12 +5,15 @@ import type { Bank } from '../../signal/bank.ts';
 import { breakRun, createCutter } from '../../signal/windows.ts';
 import { arrivalOf, noteArrival } from './arrivals.ts';
 import { countUnused } from './counters.ts';
+import { detectIn, endDetection } from './detect.ts';
 import type { Device } from './devices.ts';
+import type { Occurred } from './history/occurrences.ts';
 import type { Ingest } from './ingest.ts';
-import { hasLabelWithin, labelCovering } from './labels.ts';
+import { hasLabelWithin, labelCovering, SLACK_MS } from './labels.ts';
+import type { Chunk } from './recordings/chunk.ts';
 import { cutFrame } from './recordings/cut.ts';
 import { record, recordedFrameOf } from './recordings/record.ts';
-import { type Moment, type Placed, place, placeOverdue } from './timeline.ts';
+import { type Moment, type Placed, type PlacedFrame, place, placeOverdue } from './timeline.ts';
 import { noteFrame } from './troubles.ts';
 
 /** A message that has found its place on its device's clock. */
@@ -31,6 +34,11 @@ export interface Observation {
   label?: string;
 }
 
+/** The samples of a labelled event have come to their end. */
+export interface Taught {
+  type: 'taught';
+}
+
 export function putInOrder(ingest: Ingest, device: Device, message: Frame | Vector | Label): Sampled[] {
   const placed = place(device.timeline, message, momentOf(ingest));
   const inOrder = placed.filter((each) => each.type !== 'late');
@@ -45,7 +53,7 @@ export function giveUpOnStragglers(ingest: Ingest): Sampled[] {
 }
 
 /** Records a frame or a vector, and gives the windows that it completes. */
-export function observe(ingest: Ingest, { device, placed }: Sampled): Observation[] {
+export function observe(ingest: Ingest, { device, placed }: Sampled): (Observation | Occurred | Taught)[] {
   if (placed.type === 'label') return [];
   const isDropped = isShed(ingest, device, placed);
   if (isDropped) ingest.counters.shed++;
@@ -58,6 +66,8 @@ export function observe(ingest: Ingest, { device, placed }: Sampled): Observatio
   };
   const frame = recordedFrameOf(placed);
   const chunk = isDropped ? undefined : record(ingest, device, placed, frame);
+  if (ingest.plan.events && placed.type === 'frame')
+    return isDropped ? [] : observeEvents(ingest, device, placed, chunk);
   if (placed.type === 'vector') {
     if (!isDropped) note(placed.timeMs, placed.timeMs, placed.vector.values, placed.vector.label);
   } else {
@@ -81,6 +91,30 @@ export function observe(ingest: Ingest, { device, placed }: Sampled): Observatio
   ingest.recordings.changed(chunk);
   ingest.recordings.keepWithinLimits();
   return observations;
+}
+
+/** Events are learned from the recordings and found by a release, so their frames make no observations. */
+function observeEvents(ingest: Ingest, device: Device, placed: PlacedFrame, chunk?: Chunk): (Occurred | Taught)[] {
+  const frame = recordedFrameOf(placed);
+  ingest.counters.used++;
+  if (frame.length > 0) noteArrival(device, chunk, arrivalOf(ingest, placed.clock, frame, placed.heldMs));
+  if (chunk) ingest.recordings.changed(chunk);
+  ingest.recordings.keepWithinLimits();
+  const occurred = detectIn(ingest, device, frame);
+  ingest.devices.changed(device);
+  const [fromMs, toMs] = [placed.joinsMs ?? frame.startMs, frame.startMs + frame.length * frame.periodMs];
+  const endsSpan = device.labels.spans.some((span) => span.toMs >= fromMs - SLACK_MS && span.toMs <= toMs + SLACK_MS);
+  return endsSpan ? [...occurred, { type: 'taught' }] : occurred;
+}
+
+/** Reports the peaks of the devices that have fallen silent. */
+export function giveUpOnPeaks(ingest: Ingest): Occurred[] {
+  if (!ingest.plan.events) return [];
+  return ingest.devices.dueInOrder(ingest.time.nowMs).flatMap((device) => {
+    const occurred = endDetection(ingest, device);
+    ingest.devices.changed(device);
+    return occurred;
+  });
 }
 
 /**

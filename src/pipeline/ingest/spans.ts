@@ -76,6 +76,7 @@ function noteSamples(ingest: Ingest, device: Device, placed: Exclude<Placed, Pla
   }
   if (placed.type !== 'frame' || placed.frame.length === 0) return;
   noteInlineLabel(labels, placed);
+  if (ingest.plan.events) return;
   const endMs = placed.startMs + placed.frame.length * placed.periodMs;
   const ended = labels.spans.findLast(({ toMs }) => toMs < endMs - SLACK_MS);
   if (
@@ -104,7 +105,7 @@ function accountForLabel(
   const hasSamples = spans.some(
     ({ recorded }) => recorded?.stretches.length || (!plan.recordings && placed.fromMs < (endMs ?? 0)),
   );
-  const taught = events.length > spans.length;
+  const taught = plan.events ? hasSamples : events.length > spans.length;
   if (isAhead || hasSamples || taught || label === null) counters.used++;
   else countUnused(counters, 'label-unmatched');
   if (label === null) return;
@@ -112,6 +113,7 @@ function accountForLabel(
   else if (!isAhead && !hasSamples) noteLabelTrouble(ingest, device, 'label-unmatched', label);
   else if (
     !isAhead &&
+    !plan.events &&
     spans.every(({ book }) => book.spans.every((span) => span.label !== label || span.toMs - span.fromMs < windowMs))
   ) {
     noteLabelTrouble(ingest, device, 'label-short', label);

@@ -1,12 +1,16 @@
 // Around the gate: how far a profile is behind, what to evaluate, and what to log about it.
+
 import { type Job, needsRelease, type Verdict } from '../../compact/gate.ts';
 import { locateFeatures } from '../../compact/metrics.ts';
 import type { FittedMixture } from '../../dissimilarity/mixture.ts';
+import { type EventJob, eventsToRelease, whyDetectorDue } from '../../events/gate.ts';
+import type { StatesJob } from '../../events/waits.ts';
 import { type Decision, newestOf, recordOf, withheldClasses } from '../../fleet/releases.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
 import type { Example } from '../../learn/learner.ts';
 import { type CompactModel, encodeModel } from '../../model/format.ts';
-import type { Profile } from '../plan.ts';
+import type { Bank } from '../../signal/bank.ts';
+import type { Profile, TaskPlan } from '../plan.ts';
 import { modelOf } from '../running.ts';
 import { countByClass } from '../training/buffers.ts';
 import { budgetOf } from './budgets.ts';
@@ -20,6 +24,8 @@ export interface Decided {
   fitted: FittedMixture | null;
 }
 
+export type GateJob = (Job & { kind: 'classes' }) | (StatesJob & { kind: 'states' }) | (EventJob & { kind: 'events' });
+
 /** Past this many labels a task has no need of guesses. */
 const GUESSING_EXAMPLES_MAX = 1000;
 
@@ -29,8 +35,13 @@ export function unevaluated(manager: ReleaseManager, profile: Profile): number {
   const { format, personal, ...limits } = budgetOf(manager, profile);
   // A decision from before there were formats names only the limits, and an upgrade is no reason for a release.
   const spellings = [{ ...limits, format, personal }, ...(format === 1 ? [limits] : [])];
-  const isSameBudget = spellings.some((budget) => JSON.stringify(budget) === decision?.budget);
+  const isSameBudget = spellings.some((budget) => termsOf(manager.plan, budget) === decision?.budget);
   return manager.inputs.trainer.progress - (decision && isSameBudget ? decision.learned : 0);
+}
+
+/** All that a decision depends on besides the examples, as text. */
+function termsOf({ events, states }: TaskPlan, budget: object): string {
+  return JSON.stringify({ ...budget, events, states });
 }
 
 export function lagOf(manager: ReleaseManager, profile: Profile, nowMs: number): Lag {
@@ -52,7 +63,7 @@ export function lagOf(manager: ReleaseManager, profile: Profile, nowMs: number):
 export async function decide(
   manager: ReleaseManager,
   profile: Profile,
-  gate: (job: Job) => Promise<Verdict>,
+  gate: (job: GateJob) => Promise<Verdict>,
 ): Promise<Decided> {
   const {
     plan,
@@ -67,6 +78,21 @@ export async function decide(
   const heldOut = heldExamples(trainer.holdOut);
   const guesses = plan.unlabelled.guess && trainer.learned < GUESSING_EXAMPLES_MAX;
   const unlabelled = guesses ? manager.inputs.unlabelled() : [];
+  const terms = termsOf(plan, budget);
+  const job: Job = {
+    learner: trainer.learner.snapshot(),
+    heldOut,
+    partial: partialFor(manager, profile.name, newestModel(manager, profile.name)),
+    unlabelled,
+    space: plan.space,
+    budget,
+    envelope: { task: plan.name, audience: profile.name, number },
+    current: newestOf(recordOf(releases, profile.name))?.bytes ?? null,
+    outdated: isOutdated(manager, profile),
+    admitted: releases.admitted,
+    unseenFrom: last?.budget === terms ? last.nextId : undefined,
+    seed: plan.seed,
+  };
   const {
     release,
     reason,
@@ -80,25 +106,12 @@ export async function decide(
     isOverBudget,
     calibration,
     fitted = null,
-  } = await gate({
-    learner: trainer.learner.snapshot(),
-    heldOut,
-    partial: partialFor(manager, profile.name, newestModel(manager, profile.name)),
-    unlabelled,
-    space: plan.space,
-    budget,
-    envelope: { task: plan.name, audience: profile.name, number },
-    current: newestOf(recordOf(releases, profile.name))?.bytes ?? null,
-    outdated: isOutdated(manager, profile),
-    admitted: releases.admitted,
-    unseenFrom: last?.budget === JSON.stringify(budget) ? last.nextId : undefined,
-    seed: plan.seed,
-  });
+  } = await gate(gateJobOf(manager, job, last?.budget !== terms));
   const decision: Decision = {
     profile: profile.name,
     learned,
     nextId,
-    budget: JSON.stringify(budget),
+    budget: terms,
     reason,
     stuck: needed && !release,
     score: release ? score : currentScore,
@@ -119,6 +132,26 @@ export async function decide(
   return { type: 'decision', decision, fitted };
 }
 
+function gateJobOf(
+  { plan: { events, states, space }, inputs }: ReleaseManager,
+  job: Job,
+  hasNewTerms: boolean,
+): GateJob {
+  if (states)
+    return { kind: 'states', ...job, ...states, segments: states.minSeconds === undefined ? inputs.segments() : [] };
+  if (!events) return { kind: 'classes', ...job };
+  const { budget, envelope, seed, current, outdated } = job;
+  const { window, hop, ...signal } = (space.bank as Bank).spec;
+  return {
+    kind: 'events',
+    segments: inputs.segments(),
+    signal: { ...signal, ...(events.isWindowGiven && { window }), ...(events.isHopGiven && { hop }) },
+    falseAlarmsPerHour: events.falseAlarmsPerHour,
+    outdated: outdated || hasNewTerms,
+    ...{ budget, envelope, seed, current },
+  };
+}
+
 /** A proposal: the fold has the last word. */
 export function nextNumber({ plan, releases }: ReleaseManager): number {
   return Math.max(releases.lastNumber + 1, plan.releases.numberFrom);
@@ -126,6 +159,11 @@ export function nextNumber({ plan, releases }: ReleaseManager): number {
 
 function isNeeded(manager: ReleaseManager, profile: Profile): boolean {
   const model = newestModel(manager, profile.name);
+  if (manager.plan.events) {
+    const labels = eventsToRelease(manager.inputs.trainer.classCounts);
+    const current = isOutdated(manager, profile) ? null : model;
+    return labels.length > 0 && whyDetectorDue(current, labels, budgetOf(manager, profile)) !== undefined;
+  }
   const counts = countByClass(partialFor(manager, profile.name, model), manager.inputs.trainer.classCounts);
   for (const { label } of withheldClasses(manager.releases)) counts.delete(label);
   return needsRelease(isOutdated(manager, profile) ? null : model, counts, budgetOf(manager, profile));

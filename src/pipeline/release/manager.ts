@@ -1,5 +1,6 @@
 import { createReleases, type Releases } from '../../fleet/releases.ts';
 import type { Learner } from '../../learn/learner.ts';
+import type { Segment } from '../../signal/segment.ts';
 import type { Unlabelled } from '../../store/blocks.ts';
 import type { StateStore } from '../../store/store.ts';
 import type { Devices } from '../ingest/devices.ts';
@@ -19,6 +20,8 @@ export interface ReleaseInputs {
   devices: Pick<Devices, 'all' | 'get'>;
   /** A sample of the windows that wait for a label. */
   unlabelled(): Unlabelled[];
+  /** The latest recordings. Reading them takes a while. */
+  segments(): Segment[];
 }
 
 const SECTION = 'task';

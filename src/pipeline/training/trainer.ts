@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { sum } from 'd3-array';
 import type { FittedMixture } from '../../dissimilarity/mixture.ts';
 import { blankLike, createLearner, type LearnerSettings, restoreLearner } from '../../learn/create.ts';
 import { createHoldOut, type HoldOut, reviseHoldOut, trainOrHoldOut, withdrawExamples } from '../../learn/hold-out.ts';
@@ -128,6 +129,14 @@ export class Trainer {
     return changed.filter(({ isCopy }) => !isCopy).length;
   }
 
+  /** The examples of events are the labelled spans of the recordings, and the learner sees none of them. */
+  countEvents(counts: ReadonlyMap<string, number>): void {
+    this.learned += Math.max(0, sum(counts.values()) - sum(this.classCounts.values()));
+    this.classCounts.clear();
+    for (const [label, count] of counts) this.classCounts.set(label, count);
+    this.noteOutsideChange();
+  }
+
   /** For classes that no release has, so none is outdated. */
   dropClasses(labels: readonly string[]): void {
     withdrawExamples(this.learner, this.holdOut, ({ label }) => labels.includes(label));
@@ -197,7 +206,7 @@ export class Trainer {
 
   /** Has every profile evaluated again, and its release replaced whatever the gain. */
   outdateReleases(atMs = this.learnedAtMs): void {
-    if (this.nextId > 0) this.noteOutsideChange(atMs);
+    if (this.nextId > 0 || (this.plan.events && this.learned > 0)) this.noteOutsideChange(atMs);
     this.editedAt = this.progress;
   }
 

@@ -8,6 +8,7 @@ import type { Device } from '../devices.ts';
 import { isRepeat } from '../duplicates.ts';
 import { noteNumber } from '../gaps.ts';
 import type { Ingest } from '../ingest.ts';
+import { takeHeld } from './held.ts';
 import { type Arrival, checkRate, createSignalMerger, isTooLate, mergeSignal, releaseSignal } from './signal-merger.ts';
 import { createVectorMerger, mergeVectors, releaseVector } from './vector-merger.ts';
 
@@ -110,7 +111,9 @@ function isLate({ plan: { space } }: Ingest, { merger }: Device, arrival: Arriva
 function merge({ plan: { space } }: Ingest, device: Device, arrival: Arrival): (Frame | Vector | Label)[] {
   if (space.bank) {
     if (device.merger?.type !== 'signal') device.merger = createSignalMerger();
-    return mergeSignal(device.merger, space.bank.spec, arrival);
+    const { spec } = space.bank;
+    const { readings, rest } = takeHeld(device.merger, spec, arrival.delivery);
+    return [...readings, ...(rest ? mergeSignal(device.merger, spec, { ...arrival, delivery: rest }) : [])];
   }
   if (device.merger?.type !== 'vector') device.merger = createVectorMerger();
   return mergeVectors(device.merger, space.names.length, arrival);

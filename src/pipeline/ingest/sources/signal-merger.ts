@@ -3,7 +3,7 @@ import type { Mark, Source, Term } from '../../../protocol/foreign/source.ts';
 import type { Delivery, Point } from '../../../protocol/foreign/translate.ts';
 import { type Frame, type Label, UPSAMPLING_MAX } from '../../../protocol/parse.ts';
 import { MessageError } from '../../../protocol/refusal.ts';
-import { isSlow, type SignalSpec } from '../../../signal/spec.ts';
+import { type Channel, isSlow, type SignalSpec } from '../../../signal/spec.ts';
 import { type Alignment, align } from './align.ts';
 import { addMark, forgetOldMarks } from './marks.ts';
 import { addKnots, type Track } from './track.ts';
@@ -23,6 +23,8 @@ export interface SignalMerger extends Alignment {
   /** The latest reading of a channel that is not slow: its time on the device, and when it came. */
   latestMs: number;
   heardAtMs: number;
+  /** For the channels that hold, the latest value of each term, by channel and part. */
+  terms?: Record<number, number[]>;
 }
 
 export interface Arrival {
@@ -161,9 +163,10 @@ function startOf(merger: SignalMerger, spec: SignalSpec, { source, delivery, now
   return wasSilent ? Math.max(startMs, latestMs + periodMs, nowMs - spanMs) : startMs;
 }
 
-/** NaN for a message of labels or slow channels alone. */
+/** NaN for a message of labels, slow channels or channels that hold alone. */
 function lastFastMs(points: Point[], spec: SignalSpec): number {
-  return points.findLast(({ term }) => !isSlow(spec.channels[term.channel], spec))?.timeMs ?? Number.NaN;
+  const streams = (channel: Channel): boolean => !channel.hold && !isSlow(channel, spec);
+  return points.findLast(({ term }) => streams(spec.channels[term.channel]))?.timeMs ?? Number.NaN;
 }
 
 function groupByTerm(points: Point[]): Map<Term, Point[]> {

@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { connectDevice } from '../../devices/js/index.ts';
+import { simulateWasher } from '../../simulator/washer.ts';
+import { connectPeer, openGateway, startMosquitto } from '../support/gateway.ts';
+import { START_MS, WASHER_TASK } from '../support/occurrences.ts';
+
+test('a washer that is taught four cycles afterwards is done once in each later one, on the gateway and on a device', async (context) => {
+  const { url } = await startMosquitto(context);
+  const gateway = await openGateway({ t: WASHER_TASK }, { broker: url });
+  const peer = await connectPeer(url, 't');
+  const washer = simulateWasher(1, START_MS);
+  const cycles = (count) => Array.from({ length: count }, () => washer.next().value);
+  const report = async ({ reports }) => {
+    for (const { timeMs, watts } of reports)
+      await peer.client.publishAsync('plugs/washer', JSON.stringify({ time: timeMs, watts }), { qos: 1 });
+  };
+  const [taught, later] = [cycles(4), cycles(4)];
+  for (const cycle of taught) await report(cycle);
+  await report({ reports: later[0].reports.splice(0, 1) });
+  for (const { label, fromMs, toMs } of taught.flatMap(({ spans }) => spans))
+    await peer.send('labels/washer', { label, from: fromMs, to: toMs });
+  await peer.settled({ profiles: { default: { classes: expect.arrayContaining(['washing', 'spinning', 'done']) } } });
+
+  for (const cycle of later) await report(cycle);
+  const ends = later.slice(0, -1).map(({ spans }) => spans.at(-1).fromMs);
+  const doneIn = (changes) => changes.filter(({ label }) => label === 'done');
+  await expect.poll(() => doneIn(peer.all('changes/washer')).length).toBeGreaterThanOrEqual(ends.length);
+  await peer.settled({});
+  const done = doneIn(peer.all('changes/washer'));
+  expect(done.map(({ previous }) => previous)).toEqual(ends.map(() => 'spinning'));
+  for (const [at, { t }] of done.entries()) expect(Math.abs(t - ends[at])).toBeLessThan(120_000);
+
+  const signal = { rate: 0.1, channels: ['power'] };
+  const device = connectDevice({
+    url,
+    publicKey: gateway.publicKey,
+    task: 't',
+    device: 'd',
+    ...signal,
+    streaming: false,
+  });
+  const own = [];
+  device.on('change', (change) => own.push(change));
+  await expect.poll(() => device.model).toBeDefined();
+  for (const { timeMs, watts } of later.flatMap(({ reports }) => reports)) device.push([watts], timeMs);
+  await device.close();
+  expect(doneIn(own)).toHaveLength(ends.length);
+});
+
+test('time moves on for a channel that holds, until its limit', async () => {
+  const signal = { rate: 20, window: 8, channels: [{ name: 'power', hold: { seconds: 2 } }] };
+  const gateway = await openGateway({ t: { signal, states: { minSeconds: 0.3 }, releases: { intervalSeconds: 0 } } });
+  const peer = await connectPeer(gateway.addresses.mqtt, 't');
+  const reading = (device, second, watts, label?) =>
+    peer.send(`samples/${device}`, { t: START_MS + 1000 * second, rate: 20, channels: { power: [watts] }, label });
+  for (let second = 0; second < 20; second++)
+    await reading('teacher', second, (second % 10 < 5 ? 100 : 1) + (second % 3), second % 10 < 5 ? 'on' : 'off');
+  await peer.settled({ releases: { default: expect.any(Number) } });
+
+  await reading('plug', 0, 100);
+  await expect.poll(() => peer.all('changes/plug')).toMatchObject([{ label: 'on', previous: null }]);
+  // The last window of eight samples ends at the limit.
+  await expect.poll(() => peer.all('predictions/plug').at(-1).t).toBe(START_MS + 2000 - 350);
+  await reading('plug', 60, 1);
+  await expect.poll(() => peer.all('changes/plug')).toMatchObject([{ label: 'on' }, { label: 'off', previous: 'on' }]);
+  expect(peer.all('predictions/plug').filter(({ t }) => t > START_MS + 2000 && t < START_MS + 60_000)).toEqual([]);
+});
