@@ -1,12 +1,6 @@
-// HAPT as a cheap device would send it: int16 counts from the C encoder, QoS 0, small packets, loss, and clocks that
-// count from boot.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import mqtt from 'mqtt';
 import { BehaviorSubject, filter, firstValueFrom, timeout } from 'rxjs';
 import { loadHapt } from '../../simulator/hapt.ts';
@@ -19,6 +13,7 @@ import type { Packet } from '../c/script.ts';
 import { make } from '../support/c.ts';
 import { runHaptLoop } from '../support/hapt-loop.ts';
 import { findProgram } from '../support/needs.ts';
+import { withMosquitto } from './mosquitto.ts';
 import { checkTarget, findData, mean, printTable } from './report.ts';
 
 const SEEDS = [1, 2, 3];
@@ -87,37 +82,17 @@ async function teach(broker: string, packets: Packet[], scaler: Scaler, seed: nu
   }
 }
 
-/** Each run has a Mosquitto of its own, with no session or retained release from the one before. */
-async function withMosquitto<T>(program: string, folder: string, work: (url: string) => Promise<T>): Promise<T> {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
-  const config = join(folder, 'mosquitto.conf');
-  const settings = [
-    `listener ${port} 127.0.0.1`,
-    'allow_anonymous true',
-    'set_tcp_nodelay true',
-    `max_queued_messages ${2 * UNACCEPTED_MAX}`,
-  ];
-  writeFileSync(config, `${settings.join('\n')}\n`);
-  const child = spawn(program, ['-c', config], { stdio: ['ignore', 'ignore', 'pipe'] });
-  try {
-    for await (const line of createInterface(child.stderr)) if (line.endsWith('running')) break;
-    child.stderr.resume();
-    return await work(`mqtt://127.0.0.1:${port}`);
-  } finally {
-    child.kill();
-  }
-}
-
 async function compare(hapt: string, mosquitto: string, folder: string): Promise<void> {
   const training = await loadHapt(hapt, { subjects: 'training' });
   const unseen = await loadHapt(hapt, { subjects: 'unseen' });
   const encoder = await make(folder, 'encode');
   const clean = [];
   for (const seed of SEEDS)
-    clean.push(await withMosquitto(mosquitto, folder, (broker) => runHaptLoop(hapt, { seed, broker })));
+    clean.push(
+      await withMosquitto(mosquitto, { folder, queued: 2 * UNACCEPTED_MAX }, (broker) =>
+        runHaptLoop(hapt, { seed, broker }),
+      ),
+    );
 
   const cheap = { frame: [], task: [] };
   for (const [scaler, runs] of Object.entries(cheap)) {
@@ -125,7 +100,7 @@ async function compare(hapt: string, mosquitto: string, folder: string): Promise
     for (const seed of SEEDS) {
       const random = createRandom(seed);
       const arriving = packets.filter(() => uniform(random) >= LOSS);
-      const { examples, bytes } = await withMosquitto(mosquitto, folder, (broker) =>
+      const { examples, bytes } = await withMosquitto(mosquitto, { folder, queued: 2 * UNACCEPTED_MAX }, (broker) =>
         teach(broker, arriving, scaler, seed),
       );
       const { accuracy } = scoreModel(bytes, scaler === 'task' ? unseen.map(inCounts) : unseen);

@@ -23,7 +23,7 @@ test('a washer that is taught four cycles afterwards is done once in each later 
 
   for (const cycle of later) await report(cycle);
   const ends = later.slice(0, -1).map(({ spans }) => spans.at(-1).fromMs);
-  const doneIn = (changes) => changes.filter(({ label }) => label === 'done');
+  const doneIn = (changes) => changes.filter(({ label, previous }) => label === 'done' && previous);
   await expect.poll(() => doneIn(peer.all('changes/washer')).length).toBeGreaterThanOrEqual(ends.length);
   await peer.settled({});
   const done = doneIn(peer.all('changes/washer'));

@@ -3,7 +3,7 @@ import { evaluateCandidate, type Job, type Verdict } from '../../compact/gate.ts
 import { personalise } from '../../compact/personalise.ts';
 import { assess, type SizeFinding, type SizeJob, trySize } from '../../evaluate/assess.ts';
 import { evaluateDetector } from '../../events/gate.ts';
-import { evaluateStates } from '../../events/waits.ts';
+import { evaluateStates } from '../../events/states/gate.ts';
 import { createDistanceCache, type DistanceCache } from '../../learn/mixture/fit.ts';
 import type { GateJob } from '../../pipeline/release/candidates.ts';
 

@@ -4,7 +4,7 @@ import { type Job, needsRelease, type Verdict } from '../../compact/gate.ts';
 import { locateFeatures } from '../../compact/metrics.ts';
 import type { FittedMixture } from '../../dissimilarity/mixture.ts';
 import { type EventJob, eventsToRelease, whyDetectorDue } from '../../events/gate.ts';
-import type { StatesJob } from '../../events/waits.ts';
+import type { StatesJob } from '../../events/states/gate.ts';
 import { type Decision, newestOf, recordOf, withheldClasses } from '../../fleet/releases.ts';
 import { heldExamples } from '../../learn/hold-out.ts';
 import type { Example } from '../../learn/learner.ts';
@@ -137,8 +137,7 @@ function gateJobOf(
   job: Job,
   hasNewTerms: boolean,
 ): GateJob {
-  if (states)
-    return { kind: 'states', ...job, ...states, segments: states.minSeconds === undefined ? inputs.segments() : [] };
+  if (states) return { kind: 'states', ...job, ...states, segments: inputs.segments() };
   if (!events) return { kind: 'classes', ...job };
   const { budget, envelope, seed, current, outdated } = job;
   const { window, hop, ...signal } = (space.bank as Bank).spec;
