@@ -3,7 +3,7 @@ import { decideWindow, detectsEvents, finishDetecting, takeDecision } from '../.
 import { createDetectorState, type DetectedEvent } from '../../src/model/detector.ts';
 import { type CompactModel, decodeModel } from '../../src/model/format.ts';
 import type { Model, Prediction } from '../../src/model/model.ts';
-import { advanceState, createStateMachine, interrupt } from '../../src/model/states.ts';
+import { advanceState, createStateMachine, interrupt, stateTimeOf } from '../../src/model/states.ts';
 import type { ChangeMessage, EventMessage } from '../../src/protocol/history.ts';
 import type { Window } from '../../src/signal/windows.ts';
 
@@ -33,7 +33,8 @@ export class Follower {
   /** Takes a window of the model's own channels. */
   predict(model: Model, { channels, firstMs, lastMs }: Window): Prediction {
     const compact = this.#compact;
-    if (!compact || !detectsEvents(compact)) return this.follow(model.predictWindow(channels), (firstMs + lastMs) / 2);
+    if (!compact || !detectsEvents(compact))
+      return this.follow(model.predictWindow(channels), stateTimeOf(firstMs, lastMs));
     const decision = decideWindow(compact, channels);
     this.#lastMs = lastMs;
     this.#count(takeDecision(compact, this.#detector, decision, lastMs));

@@ -66,7 +66,7 @@ export function evaluateEvents(
 
   const tested = range(folds).map((fold) => {
     const taught = dealt.filter((_, at) => at % folds !== fold).flat();
-    const slices = taught.map((piece) => sliceOf(piece.segment, piece));
+    const slices = joined(taught).map((piece) => sliceOf(piece.segment, piece));
     const { model } = learn({ ...order, segments: slices }, (share) => onProgress?.((fold + share) / folds));
     const scanned = scan(model, dealt.filter((_, at) => at % folds === fold).flat());
     return { model, outcomes: outcomesOf(model, scanned), tallies: tallyDecisions(model, scanned) };
@@ -165,6 +165,19 @@ function runsOf(segments: readonly Segment[], folds: number): Piece[][] {
     const own = events[at];
     const cuts = range(eventsEach, own.length, eventsEach).map((next) => (own[next - 1].to + own[next].from) >> 1);
     return [0, ...cuts].map((from, place) => [{ segment, from, to: cuts[place] ?? lengthOf(segment) }]);
+  });
+}
+
+/** Pieces that touch become one. */
+function joined(pieces: readonly Piece[]): Piece[] {
+  return [...group(pieces, ({ segment }) => segment).values()].flatMap((own) => {
+    const whole: Piece[] = [];
+    for (const piece of sort(own, ({ from }) => from)) {
+      const last = whole.at(-1);
+      if (last?.to === piece.from) last.to = piece.to;
+      else whole.push({ ...piece });
+    }
+    return whole;
   });
 }
 

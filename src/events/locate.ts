@@ -15,7 +15,7 @@ export interface LocatedEvent extends LabelledExtent {
 /** All in seconds. */
 const SMOOTHING = 0.08;
 /** A label shorter than `longest` marks a moment. Its movement peaks within `reach`, and may pause for `pause`. */
-const TAP = { longest: 0.25, reach: 1, pause: 0.4, followed: 4 };
+const TAP = { longest: 0.25, reach: 1, pause: 0.8, followed: 4 };
 /** The calm around an event is measured this far beyond its label. */
 const SURROUNDINGS = 1;
 /** Movement is activity above this share of the way from calm to the peak. */

@@ -27,6 +27,13 @@ export const WAIT_MAX_MS = 86_400_000;
 /** Time under another prediction counts this many times against a candidate, which so needs three quarters of the time. */
 const DISSENT_WEIGHT = 3;
 
+/** A window tells the state at this share of its length: late, for a prompt answer, but with enough of the state to go by. */
+export const STATE_PLACE = 0.75;
+
+export function stateTimeOf(firstMs: number, lastMs: number): number {
+  return firstMs + STATE_PLACE * (lastMs - firstMs);
+}
+
 export function createStateMachine(): StateMachine {
   return { state: null, latest: null, candidate: null };
 }
@@ -36,7 +43,7 @@ export function interrupt(machine: StateMachine): void {
   machine.latest = machine.candidate = null;
 }
 
-/** Takes a prediction, with the time of its window's middle, and gives the change that has now lasted, if any. */
+/** Takes a prediction, with the time that it tells of, and gives the change that has now lasted, if any. */
 export function advanceState(
   machine: StateMachine,
   model: { classes: readonly string[]; waits: Waits },

@@ -63,6 +63,7 @@ export function statusOf(
     pending:
       inFlight +
       devices.held +
+      ingest.history.outbox.waiting.length +
       wearersBehind(manager).length +
       Math.max(...plan.profiles.map((profile) => unevaluated(manager, profile))),
     releases: Object.fromEntries(profiles.flatMap(([name, { release }]) => (release ? [[name, release]] : []))),

@@ -2,7 +2,7 @@
 import { max, quantile } from 'd3-array';
 import type { CompactModel } from '../../model/format.ts';
 import { classify } from '../../model/model.ts';
-import { advanceState, createStateMachine, WAIT_MAX_MS, type Waits } from '../../model/states.ts';
+import { advanceState, createStateMachine, STATE_PLACE, WAIT_MAX_MS, type Waits } from '../../model/states.ts';
 import { computeFeatures } from '../../signal/features.ts';
 import { type LabelledExtent, type Segment, windowAround } from '../../signal/segment.ts';
 
@@ -65,7 +65,8 @@ function pausesIn(model: CompactModel, segment: Segment, place: number): Pause[]
   const { window, hop, rate } = bank.spec;
   const own = { ...segment, channels: columns.map(({ index }) => segment.channels[index]) };
   const predictions: string[] = [];
-  for (let middle = from; middle < to; middle += hop)
+  const lead = (STATE_PLACE - 0.5) * window;
+  for (let middle = from - lead; middle < to - lead; middle += hop)
     predictions.push(classify(model, computeFeatures(bank, windowAround(own, middle, window))).label);
   const isOwn = (neighbour?: LabelledExtent) => (predicted: string) =>
     predicted === label || (neighbour !== undefined && predicted !== neighbour.label);

@@ -1,5 +1,5 @@
 // Follows a device's steady state, in a task with states.
-import { advanceState, createStateMachine, interrupt, type StateMachine } from '../../model/states.ts';
+import { advanceState, createStateMachine, interrupt, type StateMachine, stateTimeOf } from '../../model/states.ts';
 import { modelOf, runRelease } from '../running.ts';
 import { noteChange, type Occurred } from './history/occurrences.ts';
 import type { Ingest } from './ingest.ts';
@@ -28,6 +28,6 @@ export function followState(ingest: Ingest, { device, clock, firstMs, lastMs, va
   // The device may have reported a change itself.
   machine.state = history.summaryOf(device.name)?.state?.label ?? null;
   device.steadiness = { machine, clock, lastMs };
-  const change = advanceState(machine, { classes, waits }, prediction.label, (firstMs + lastMs) / 2);
+  const change = advanceState(machine, { classes, waits }, prediction.label, stateTimeOf(firstMs, lastMs));
   return change ? noteChange(ingest, device, change) : [];
 }
