@@ -21,6 +21,8 @@ option(WHITTLE_REJECT "Run models that answer unknown too" OFF)
 target_compile_definitions(whittle PUBLIC WHITTLE_REJECT=$<BOOL:${WHITTLE_REJECT}>)
 option(WHITTLE_EVENTS "Run models that detect events too" OFF)
 target_compile_definitions(whittle PUBLIC WHITTLE_EVENTS=$<BOOL:${WHITTLE_EVENTS}>)
+option(WHITTLE_STATES "Run models of steady states too" OFF)
+target_compile_definitions(whittle PUBLIC WHITTLE_STATES=$<BOOL:${WHITTLE_STATES}>)
 foreach(limit WHITTLE_FEATURES_MAX WHITTLE_CHANNELS_MAX WHITTLE_RANK_MAX WHITTLE_COMPONENTS_MAX WHITTLE_PART_MAX
               WHITTLE_WRITE_BYTES WHITTLE_SMOOTHING WHITTLE_FORMAT_MAX WHITTLE_EVENT_CLASSES_MAX
               WHITTLE_UNSENT_MAX)

@@ -29,11 +29,12 @@ export async function firmwareSources(bytes: Uint8Array, publicKey?: Uint8Array)
 }
 
 /** The least value of each setting in the limits file, by its name after `WHITTLE_`. */
-function limitsNeeded({ inputs, classifier, detector }: CompactModel): Record<string, number> {
+function limitsNeeded({ inputs, classifier, detector, waits }: CompactModel): Record<string, number> {
   const sizes = {
     FEATURES_MAX: featureNames(inputs).length,
     CHANNELS_MAX: inputs.bank ? inputs.width : 0,
     EVENTS: detector ? 1 : 0,
+    STATES: waits || inputs.bank?.spec.channels.some(({ hold }) => hold) ? 1 : 0,
     EVENT_CLASSES_MAX: detector?.lengths.length ?? 0,
   };
   if (classifier.kind === 'projection') {

@@ -1,8 +1,12 @@
 import { pack } from 'msgpackr';
 import { expect, test } from 'vitest';
 import { simulateWrist } from '../../simulator/gestures.ts';
+import { learnEvents } from '../../src/events/learn.ts';
 import { firmwareSources } from '../../src/firmware/sources.ts';
 import { below, createRandom } from '../../src/learn/random.ts';
+import { encodeModel } from '../../src/model/format.ts';
+import { EVENT_SETS } from '../support/event-sets.ts';
+import { needsData } from '../support/needs.ts';
 import { builtOnce } from './built.ts';
 import { counted, eventModels, eventsInC, eventsInTypeScript, wristModel } from './events.ts';
 import { disputedMutants, variedModels } from './models.ts';
@@ -12,6 +16,7 @@ import { hex } from './script.ts';
 import { sharedProbes } from './shared-probes.ts';
 
 const probes = sharedProbes(`${EVENT_LIMITS} -DWHITTLE_EVENT_CLASSES_MAX=4`);
+const roomyProbes = sharedProbes(EVENT_LIMITS);
 const puppetProgram = builtOnce('puppet', {
   LIMITS: `${EVENT_LIMITS} -DWHITTLE_UNSENT_MAX=2`,
   SANITIZERS: '-fsanitize=address',
@@ -128,4 +133,28 @@ test('the latest events of an outage are sent after it, and a pause reports the 
   await tell('streams', 0);
   expect(topicsOf(await feel(cutFlick))).not.toContain('up/d/event');
   expect(said(await tell('pause'))).toMatchObject([['up/d/event', { label: 'flick' }]]);
+});
+
+test.for(EVENT_SETS)('the M4 reports what TypeScript does on $name, under a learned model', async (set, context) => {
+  const probe = await roomyProbes(context, 'm4');
+  const [{ order, tested }] = await set.load(needsData(context, set.folder));
+  const teachers = order.segments
+    .filter(({ spans }) => spans.length > 0)
+    .slice(0, order.segments[0].spans.length > 1 ? 3 : 12);
+  const bytes = encodeModel(learnEvents({ ...order, segments: teachers }).model);
+  const runs = tested
+    .filter(({ segment }) => segment.spans.length > 0)
+    .slice(0, tested.length > 100 ? 30 : 1)
+    .map(({ segment: { channels }, from, to }) =>
+      Float32Array.from(
+        { length: Math.min(to - from, 12_000) * channels.length },
+        (_, at) => channels[at % channels.length][from + Math.floor(at / channels.length)],
+      ),
+    );
+  const expected = counted(runs.flatMap((run) => eventsInTypeScript(bytes, run)));
+  expect(expected.length).toBeGreaterThan(3);
+  const near = (value, within) => expect.toSatisfy((other) => Math.abs(other - value) <= within);
+  expect((await eventsInC(probe, bytes, runs)).events.flat()).toEqual(
+    expected.map((event) => ({ ...event, t: near(event.t, 1), end: near(event.end, 1) })),
+  );
 });

@@ -27,6 +27,12 @@
 #define WHITTLE_EVENTS 0
 #endif
 
+// 1 builds in models of steady states, and the limits of channels that hold. With 0 such models are refused with
+// WHITTLE_ERROR_VERSION, and a channel holds for ever.
+#ifndef WHITTLE_STATES
+#define WHITTLE_STATES 0
+#endif
+
 // Classes of events in a model, up to 254. Each costs 8 bytes in a stream, for its count.
 #ifndef WHITTLE_EVENT_CLASSES_MAX
 #define WHITTLE_EVENT_CLASSES_MAX 16

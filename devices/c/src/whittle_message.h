@@ -82,6 +82,12 @@ whittle_status_t whittle_send_event(const whittle_sender_t *sender, whittle_byte
                                     uint32_t from_ms, uint32_t to_ms, uint32_t now_ms);
 #endif
 
+#if WHITTLE_STATES
+// A change to a state that began at this time.
+whittle_status_t whittle_send_change(const whittle_sender_t *sender, whittle_bytes_t label, uint32_t began_ms,
+                                     uint32_t now_ms);
+#endif
+
 whittle_status_t whittle_send_chunk_request(const whittle_sender_t *sender, uint32_t release, uint32_t offset);
 
 #ifdef __cplusplus

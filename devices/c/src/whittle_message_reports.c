@@ -68,7 +68,7 @@ whittle_status_t whittle_send_prediction(const whittle_sender_t *sender, const w
   return whittle_packet_publish(&packet);
 }
 
-#if WHITTLE_DETECTS
+#if WHITTLE_EVENTS || WHITTLE_STATES
 static void open_occurrence(whittle_packet_t *packet, const whittle_sender_t *sender, whittle_route_t route,
                             whittle_bytes_t label, uint32_t time_ms, uint32_t now_ms) {
   whittle_packet_open(packet, sender, route);
@@ -86,6 +86,15 @@ whittle_status_t whittle_send_event(const whittle_sender_t *sender, whittle_byte
   open_occurrence(&packet, sender, WHITTLE_ROUTE_EVENT, label, from_ms, now_ms);
   whittle_packet_integer(&packet, "end", to_ms);
   whittle_write_number(whittle_packet_key(&packet, "confidence"), (float)confidence / UINT8_MAX);
+  return whittle_packet_publish(&packet);
+}
+#endif
+
+#if WHITTLE_STATES
+whittle_status_t whittle_send_change(const whittle_sender_t *sender, whittle_bytes_t label, uint32_t began_ms,
+                                     uint32_t now_ms) {
+  whittle_packet_t packet;
+  open_occurrence(&packet, sender, WHITTLE_ROUTE_CHANGE, label, began_ms, now_ms);
   return whittle_packet_publish(&packet);
 }
 #endif

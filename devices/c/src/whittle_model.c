@@ -51,7 +51,7 @@ static void read_inputs(whittle_model_t *model, whittle_reader_t *reader) {
   whittle_read_skip(reader, additions);
 }
 
-#if WHITTLE_EVENTS
+#if WHITTLE_EVENTS || WHITTLE_STATES
 // Of the classifier that comes next. It reads from a copy.
 static uint32_t next_kind(whittle_reader_t reader) {
   whittle_read_array(&reader);
@@ -61,6 +61,22 @@ static uint32_t next_kind(whittle_reader_t reader) {
 
 // A classifier, and what stands around it.
 static void read_wrapped(whittle_model_t *model, whittle_reader_t *reader) {
+#if WHITTLE_STATES
+  enum { STATES_KIND = 5, STATES_FIELDS = 3 };
+  if (WHITTLE_IS_PACKED(reader->format) && next_kind(*reader) == STATES_KIND) {
+    const uint32_t additions = whittle_read_fields(reader, STATES_FIELDS);
+    whittle_read_skip(reader, 1);
+    whittle_classifier_read(&model->classifier, reader, model->feature_count, model->class_count);
+    const whittle_bytes_t waits = whittle_read_bin(reader);
+    whittle_read_expect(reader, waits.size == 2 * sizeof(uint32_t) * model->class_count);
+    for (size_t at = 0; at < waits.size / sizeof(uint32_t); at++) {
+      whittle_read_expect(reader, whittle_uint32_at(waits.data, at) <= UINT32_C(86400000));
+    }
+    model->waits = waits.data;
+    whittle_read_skip(reader, additions);
+    return;
+  }
+#endif
 #if WHITTLE_EVENTS
   if (WHITTLE_IS_PACKED(reader->format) && next_kind(*reader) == WHITTLE_DETECTOR_KIND) {
     const uint32_t additions = whittle_read_fields(reader, 2 + WHITTLE_DETECTOR_FIELDS);
@@ -111,7 +127,7 @@ whittle_bytes_t whittle_model_class_name(const whittle_model_t *model, size_t cl
   return name_at(model, model->class_names, class_index);
 }
 
-#if WHITTLE_EVENTS
+#if WHITTLE_EVENTS || WHITTLE_STATES
 uint8_t whittle_model_find_class(const whittle_model_t *model, uint32_t key) {
   uint8_t at = 0;
   while (at < model->class_count && whittle_class_key(whittle_model_class_name(model, at)) != key) at++;

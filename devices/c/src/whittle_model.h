@@ -37,6 +37,9 @@ typedef struct {
 #if WHITTLE_EVENTS
   whittle_detector_t detector;
 #endif
+#if WHITTLE_STATES
+  const uint8_t *waits; // NULL, or milliseconds: to leave each class, and then to enter each.
+#endif
 } whittle_model_t;
 
 // Checks the checksum and every size and index, so that nothing done with the model later can fail. It does not check
@@ -46,7 +49,7 @@ whittle_status_t whittle_model_open(whittle_model_t *model, const uint8_t *bytes
 // For an index below `class_count`, or for the WHITTLE_UNKNOWN of a decision, whose name is "unknown".
 whittle_bytes_t whittle_model_class_name(const whittle_model_t *model, size_t class_index);
 
-#if WHITTLE_EVENTS
+#if WHITTLE_EVENTS || WHITTLE_STATES
 // Stands for a class where its name would have to outlast the model's bytes.
 static inline uint32_t whittle_class_key(whittle_bytes_t name) {
   return whittle_crc32(name.data, name.size);
@@ -54,7 +57,9 @@ static inline uint32_t whittle_class_key(whittle_bytes_t name) {
 
 // The index of the class with this key, or `class_count` if there is none.
 uint8_t whittle_model_find_class(const whittle_model_t *model, uint32_t key);
+#endif
 
+#if WHITTLE_EVENTS
 static inline bool whittle_model_detects_events(const whittle_model_t *model) {
   return model->detector.votes > 0;
 }

@@ -77,6 +77,10 @@ static void adopt_traits(whittle_stream_t *stream, const whittle_signal_t *signa
   const whittle_channel_t before = *channel;
   channel->scale = whittle_signal_scale(signal, column);
   channel->slow = whittle_signal_channel_rate_hz(signal, column) < signal->rate_hz;
+#if WHITTLE_STATES
+  const float hold_s = -whittle_signal_channel_rate_hz(signal, column);
+  channel->held_max = hold_s > 0 ? hold_s * signal->rate_hz : 0;
+#endif
   if (channel->scale == before.scale && channel->slow == before.slow) return;
   if (before.scale != 1) stream->filled = 0;
   float *samples = samples_of(stream, stream->places[column]);
@@ -177,6 +181,10 @@ static void predict(whittle_stream_t *stream, const float *vector, whittle_predi
 static void append(whittle_stream_t *stream, size_t place, float raw) {
   whittle_channel_t *channel = &stream->channels[place];
   if (!whittle_float_is_missing(raw)) channel->latest = raw;
+#if WHITTLE_STATES
+  channel->held = whittle_float_is_missing(raw) ? channel->held + 1 : 0;
+  if (channel->held_max > 0 && (float)channel->held > channel->held_max) channel->latest = NAN;
+#endif
   samples_of(stream, place)[stream->filled] = condition(channel, raw);
 }
 

@@ -52,6 +52,10 @@ typedef struct {
   float scale;  // What its samples in the window have been multiplied by.
   float latest; // Its last raw value that was not missing.
   bool slow;
+#if WHITTLE_STATES
+  float held_max; // For how many samples `latest` holds, or 0 without a limit.
+  uint32_t held;
+#endif
 } whittle_channel_t;
 
 // Firmware may read `model`, which is all zero until the first swap. The rest is private.

@@ -12,6 +12,9 @@ static const char *const PATTERNS[] = {
 #if WHITTLE_DETECTS
     [WHITTLE_ROUTE_MODE] = "/down/+/mode",         [WHITTLE_ROUTE_EVENT] = "/up/+/event",
 #endif
+#if WHITTLE_STATES
+    [WHITTLE_ROUTE_CHANGE] = "/up/+/change",
+#endif
 };
 
 size_t whittle_topic(const whittle_identity_t *identity, whittle_route_t route, char *topic, size_t capacity) {

@@ -35,6 +35,9 @@ typedef enum {
   // For publishing.
   WHITTLE_ROUTE_EVENT,
 #endif
+#if WHITTLE_STATES
+  WHITTLE_ROUTE_CHANGE, // For publishing.
+#endif
 } whittle_route_t;
 
 // Writes a topic with its terminating zero, and gives its length without. As with snprintf, a length of `capacity`

@@ -3,6 +3,7 @@ import { evaluateCandidate, type Job, type Verdict } from '../../compact/gate.ts
 import type { DistanceCache } from '../../learn/mixture/fit.ts';
 import { decodeModel, encodeModel } from '../../model/format.ts';
 import type { Waits } from '../../model/states.ts';
+import { bytesOfWaits } from '../../model/states-format.ts';
 import type { Segment } from '../../signal/segment.ts';
 import { withTransitions } from './transitions.ts';
 import { learnWaits } from './waits.ts';
@@ -12,8 +13,6 @@ export interface StatesJob extends Job {
   minSeconds?: number;
 }
 
-/** The most bytes that one class's waits take in a model, and those around them. */
-const WAIT_BYTES = { each: 10, fixed: 10 };
 /** Waits that differ from the release's by this factor are worth a release. */
 const NEWS_FACTOR = 1.25;
 
@@ -21,7 +20,7 @@ const NEWS_FACTOR = 1.25;
 export function evaluateStates(job: StatesJob, cache?: DistanceCache): Verdict {
   const current = job.current && decodeModel(job.current);
   const { maxBytes } = job.budget;
-  const reserved = WAIT_BYTES.fixed + WAIT_BYTES.each * job.learner.reservoir.classes.length;
+  const reserved = bytesOfWaits(job.learner.reservoir.classes.length);
   // The gate sees models without waits, and a budget without their bytes.
   const verdict = evaluateCandidate(
     {

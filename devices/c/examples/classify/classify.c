@@ -82,6 +82,21 @@ static bool print_event(void) {
 #endif
 }
 
+// Prints the state when it changes. Gives false for a model without states. Vectors count as a second apart.
+static bool print_change(const whittle_prediction_t *prediction, unsigned long sample) {
+#if WHITTLE_STATES
+  static whittle_states_t states;
+  const double period_ms = stream.model.signal.window > 0 ? 1000 / (double)stream.model.signal.rate_hz : 1000;
+  const uint32_t time_ms = (uint32_t)(uint64_t)((double)sample * period_ms + 0.5);
+  whittle_change_t change;
+  if (whittle_states_take(&states, &stream.model, prediction, time_ms, &change)) print_label(change.label);
+  return stream.model.waits != NULL;
+#else
+  (void)prediction, (void)sample;
+  return false;
+#endif
+}
+
 int main(int argc, char **argv) {
   if (argc != 2) {
     fputs("usage: classify MODEL < samples.csv\n", stderr);
@@ -96,7 +111,7 @@ int main(int argc, char **argv) {
     parse(line, line_number, stream.model.width);
     whittle_prediction_t prediction;
     if (!whittle_stream_push(&stream, values, &prediction)) continue;
-    if (!print_event()) print_label(prediction.label);
+    if (!print_event() && !print_change(&prediction, line_number)) print_label(prediction.label);
   }
   whittle_stream_reset(&stream);
   print_event();
