@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { SignalInputs } from '../../src/protocol/messages.ts';
 import type { ClassButton } from './buttons.ts';
 import type { Phone } from './phone.ts';
-import { ENOUGH_SECONDS, formatSeconds } from './wording.ts';
+import { ENOUGH_EVENTS, ENOUGH_SECONDS, formatSeconds } from './wording.ts';
 
 interface PadProps {
   phone: Phone;
@@ -31,7 +31,10 @@ export function Pad({ phone, button: { label, examples }, colour, signal }: PadP
         aria-label={`Hold for ${label}`}
         aria-pressed={phone.state.holding === label}
         disabled={!phone.canTeach}
-        style={{ '--colour': colour, '--share': Math.min(1, seconds / ENOUGH_SECONDS) }}
+        style={{
+          '--colour': colour,
+          '--share': Math.min(1, phone.detectsEvents ? examples / ENOUGH_EVENTS : seconds / ENOUGH_SECONDS),
+        }}
         onPointerDown={press}
         onLostPointerCapture={release}
         onKeyDown={({ key }) => (key === ' ' || key === 'Enter') && phone.hold(label)}

@@ -1,4 +1,6 @@
 // The phone as a device: what the page shows, and what its buttons do.
+import { BACKGROUND } from '../../src/model/detector.ts';
+import type { EventMessage } from '../../src/protocol/history.ts';
 import { phoneChannelsOf } from '../../src/protocol/pairing.ts';
 import { checkLabel } from '../js/arguments.ts';
 import type { HostedDevice } from '../js/host.ts';
@@ -14,6 +16,8 @@ export interface PhoneState {
   trace: number[][];
   /** Made on the phone, by that release. */
   prediction?: { label: string; confidence: number; release: number };
+  /** The latest, and when it came. `isDismissed` once it has been called nothing. */
+  event?: EventMessage & { atMs: number; isDismissed?: boolean };
   /** Whether the gateway has ever told this phone its classes. */
   knowsClasses: boolean;
   holding: string | null;
@@ -107,6 +111,20 @@ export class Phone {
     });
   }
 
+  get detectsEvents(): boolean {
+    return this.#stored.membership.events === true;
+  }
+
+  /** Teaches the latest event as background. */
+  dismissEvent(): void {
+    const { event } = this.state;
+    if (!event || event.isDismissed) return;
+    this.#act(() => {
+      this.device.label(BACKGROUND, { from: event.t, to: Math.max(event.end, event.t + 1) });
+      event.isDismissed = true;
+    });
+  }
+
   /** Leaves the connection and the storage to another tab. */
   stop(): void {
     this.#isStopped = true;
@@ -116,12 +134,12 @@ export class Phone {
 
   get #windowMs(): number {
     const { window, rate } = this.#stored.membership.signal;
-    return (1000 * window) / rate;
+    return this.detectsEvents ? 0 : (1000 * window) / rate;
   }
 
   /** Frame by frame, since the page may close in the middle of a hold. */
   #extendRecording({ label, from, to }: Teaching): void {
-    if (label === null) return;
+    if (label === null || (this.detectsEvents && label === BACKGROUND)) return;
     const held = { label, from: this.state.held?.from ?? from, to };
     this.state.held = held;
     if (held.to - held.from < this.#windowMs) return;
@@ -132,6 +150,7 @@ export class Phone {
 
   #follow(totals: Map<string, number> | undefined): void {
     if (!totals) return;
+    if (this.detectsEvents) totals.delete(BACKGROUND);
     const before = JSON.stringify(this.buttons.all);
     const [revived] = this.buttons.follow(totals);
     if (revived !== undefined) {
@@ -145,6 +164,9 @@ export class Phone {
     const { device, state } = this;
     device.on('prediction', ({ label, confidence }) => {
       state.prediction = { label, confidence, release: device.model?.release.number ?? 0 };
+    });
+    device.on('event', (event) => {
+      state.event = { ...event, atMs: Date.now() };
     });
     device.on('release', ({ bytes }) => {
       state.prediction = undefined;

@@ -9,6 +9,7 @@ import { formatSeconds, verdictOf, warningOf } from './wording.ts';
 const REDRAW_MS = 66;
 const SILENCE_MS = 2000;
 const IDEAS = ['still', 'shake', 'circle'];
+const EVENT_IDEAS = ['flick', 'tap', 'circle'];
 const LINKS = { connecting: 'Connecting', online: 'Streaming', offline: 'Offline', refused: 'Unpaired' };
 
 export function Running({ phone, membership }: { phone: Phone; membership: Membership }): JSX.Element {
@@ -17,16 +18,16 @@ export function Running({ phone, membership }: { phone: Phone; membership: Membe
     const timer = setInterval(() => setRedraws((count) => count + 1), REDRAW_MS);
     return () => clearInterval(timer);
   }, []);
-  const { link, trace } = phone.state;
+  const { link, trace, event } = phone.state;
   const classes = phone.buttons.all.map(({ label }) => label);
   const colourOf = (label = ''): string =>
     classes.includes(label) ? paletteColour(classes.indexOf(label)) : 'var(--muted)';
   const verdict = verdictOf(phone);
   const warning = warningOf(phone, trace.length === 0 && redraws * REDRAW_MS > SILENCE_MS);
 
-  function addClass(event: SubmitEvent): void {
-    event.preventDefault();
-    const form = event.currentTarget as HTMLFormElement;
+  function addClass(submission: SubmitEvent): void {
+    submission.preventDefault();
+    const form = submission.currentTarget as HTMLFormElement;
     phone.addClass(`${new FormData(form).get('label')}`.trim());
     form.reset();
     // Shaking an iPhone offers to undo typing for as long as a field has the focus.
@@ -49,6 +50,11 @@ export function Running({ phone, membership }: { phone: Phone; membership: Membe
         </h1>
         <p class="note">{verdict.note}</p>
         <Trace samples={trace} />
+        {event && !event.isDismissed && (
+          <button type="button" disabled={!phone.canTeach} onClick={() => phone.dismissEvent()}>
+            That was nothing
+          </button>
+        )}
       </section>
       {warning && (
         <p class="warning" role="alert">
@@ -70,11 +76,13 @@ export function Running({ phone, membership }: { phone: Phone; membership: Membe
       </form>
       {!phone.device.model && (
         <div class="ideas">
-          {IDEAS.filter((label) => !classes.includes(label)).map((label) => (
-            <button key={label} type="button" onClick={() => phone.addClass(label)}>
-              + {label}
-            </button>
-          ))}
+          {(phone.detectsEvents ? EVENT_IDEAS : IDEAS)
+            .filter((label) => !classes.includes(label))
+            .map((label) => (
+              <button key={label} type="button" onClick={() => phone.addClass(label)}>
+                + {label}
+              </button>
+            ))}
         </div>
       )}
       <div class="pads">

@@ -10,6 +10,8 @@ export interface Verdict {
 
 /** How much of a class makes a first release. */
 export const ENOUGH_SECONDS = 10;
+export const ENOUGH_EVENTS = 3;
+const FLASH_MS = 600;
 
 /** A device keeps its last model until there is a better one, so the model may know classes that the gateway has lost. */
 export function verdictOf(phone: Phone): Verdict {
@@ -17,6 +19,7 @@ export function verdictOf(phone: Phone): Verdict {
   const { prediction, knowsClasses } = phone.state;
   const { classes } = phone.buttons;
   if (!model) return { heading: 'No model yet', note: adviceFor(phone) };
+  if (model.detector) return latestEvent(phone);
   const lost = knowsClasses ? model.classes.filter((label) => !classes.includes(label)) : [];
   if (lost.length > 0 && classes.length < 2) {
     const need = classes.length === 0 ? 'two classes, and the gateway has none' : 'a second class';
@@ -32,9 +35,23 @@ export function verdictOf(phone: Phone): Verdict {
   };
 }
 
-function adviceFor({ buttons, unsent, state }: Phone): string {
+/** An event has its colour for a moment, so that two of a kind are seen as two. */
+function latestEvent({ state: { event } }: Phone): Verdict {
+  if (!event) return { heading: '…', note: 'Listening for gestures.' };
+  if (event.isDismissed) return { heading: '…', note: 'That is taught as nothing.' };
+  const { label, count, confidence, atMs } = event;
+  const note = `${Math.round(100 * confidence)}% sure · running on this phone`;
+  return { heading: `${label} × ${count}`, note, ...(Date.now() - atMs < FLASH_MS && { label }) };
+}
+
+function adviceFor({ buttons, unsent, state, detectsEvents }: Phone): string {
   if (state.link === 'refused') return 'Pair this phone again to teach it.';
   if (state.link !== 'online' && unsent.secondsOf() > 0) return 'Your teaching is sent when the gateway is back.';
+  if (detectsEvents) {
+    return buttons.all.length === 0
+      ? 'Add a gesture below.'
+      : `Hold its button and do the gesture once, ${ENOUGH_EVENTS} times over.`;
+  }
   if (buttons.all.length < 2)
     return buttons.all.length === 0 ? 'Add two gestures below.' : 'Add a second gesture below.';
   return `Hold each button for ${ENOUGH_SECONDS} seconds while you do its gesture.`;

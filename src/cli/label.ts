@@ -5,6 +5,7 @@ import type { LabelOutcome } from '../protocol/recordings.ts';
 import { quote } from '../protocol/refusal.ts';
 import { TIME_UNITS_MS, type TimeUnit } from '../recordings/times.ts';
 import { type RemoteOperator, reachTask, type TaskFlags, taskCommand } from './operator.ts';
+import { parseTime } from './options.ts';
 import { writeLines } from './output.ts';
 
 interface LabelFlags extends TaskFlags {
@@ -48,16 +49,6 @@ async function latest(task: RemoteOperator, device: string, lengthMs: number): P
   const { endMs } = await task.get<SignalReport>(`/devices/${encodeURIComponent(device)}/signal?after=0`);
   if (endMs === null) throw new Error(`${quote(device)} has sent no samples`);
   return { from: endMs - lengthMs, to: endMs };
-}
-
-function parseTime(text: string, flag: string): number | string {
-  if (/^-?\d+(\.\d+)?$/.test(text)) return Number(text);
-  // Without a time of day, JavaScript would take a date for UTC.
-  const ms = /^\d{4}-\d\d-\d\d/.test(text)
-    ? Date.parse(text.length === 10 ? `${text}T00:00` : text.replace(' ', 'T'))
-    : Number.NaN;
-  if (Number.isNaN(ms)) throw new Error(`${flag} must be a time such as 2026-01-31T09:30, or a number of milliseconds`);
-  return new Date(ms).toISOString();
 }
 
 function parseDuration(text: string): number {

@@ -17,6 +17,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   reload: async () => (await import('./reload.ts')).reloadCommand,
   releases: async () => (await import('./releases.ts')).releasesCommand,
   recordings: async () => (await import('./recordings.ts')).recordingsCommand,
+  history: async () => (await import('./history.ts')).historyCommand,
   label: async () => (await import('./label.ts')).labelCommand,
   classes: async () => (await import('./edits.ts')).classesCommand,
   forget: async () => (await import('./edits.ts')).forgetCommand,

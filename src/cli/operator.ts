@@ -74,3 +74,16 @@ export async function reachGateway(flags: OperatorFlags): Promise<Request> {
     throw new Error(answer?.error ?? `${url} answered with status ${response.status}, and not as a gateway does`);
   };
 }
+
+/** A gateway that was killed leaves its address behind. */
+export async function reachIfRunning(flags: TaskFlags): Promise<RemoteOperator | undefined> {
+  const isRunning =
+    flags.url !== undefined ||
+    (await reachGateway(flags)
+      .then((request) => request('/status'))
+      .then(
+        () => true,
+        () => false,
+      ));
+  return isRunning ? reachTask(flags) : undefined;
+}

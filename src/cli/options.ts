@@ -25,3 +25,13 @@ export function nonNegativeNumber(text: string): number {
 export function commaList<T>(parseItem: (text: string) => T): (text: string, before: T[] | undefined) => T[] {
   return (text, before = []) => [...before, ...text.split(',').map((item) => parseItem(item.trim()))];
 }
+
+export function parseTime(text: string, flag: string): number | string {
+  if (/^-?\d+(\.\d+)?$/.test(text)) return Number(text);
+  // Without a time of day, JavaScript would take a date for UTC.
+  const ms = /^\d{4}-\d\d-\d\d/.test(text)
+    ? Date.parse(text.length === 10 ? `${text}T00:00` : text.replace(' ', 'T'))
+    : Number.NaN;
+  if (Number.isNaN(ms)) throw new Error(`${flag} must be a time such as 2026-01-31T09:30, or a number of milliseconds`);
+  return new Date(ms).toISOString();
+}

@@ -7,7 +7,7 @@ import { counted } from '../charts/numbers.ts';
 import { RECORDING_VIEWS, type RecordingFilter } from '../pipeline/ingest/recordings/views.ts';
 import type { RecordingPage, RecordingReport, SamplePage, Stretch } from '../protocol/recordings.ts';
 import { exportFiles } from '../recordings/write.ts';
-import { type RemoteOperator, reachGateway, reachTask, type TaskFlags, taskCommand } from './operator.ts';
+import { type RemoteOperator, reachIfRunning, type TaskFlags, taskCommand } from './operator.ts';
 import { saveNewFiles, writeLines } from './output.ts';
 import { layOut } from './table.ts';
 
@@ -87,19 +87,6 @@ async function withSource(flags: RecordingFlags, use: (source: RecordingSource) 
       read: async (stretch) => RECORDING_VIEWS.samples(ingest, stretch),
     }),
   );
-}
-
-/** A gateway that was killed leaves its address behind. */
-async function reachIfRunning(flags: TaskFlags): Promise<RemoteOperator | undefined> {
-  const isRunning =
-    flags.url !== undefined ||
-    (await reachGateway(flags)
-      .then((request) => request('/status'))
-      .then(
-        () => true,
-        () => false,
-      ));
-  return isRunning ? reachTask(flags) : undefined;
 }
 
 async function remoteSource(task: RemoteOperator, filter: RecordingFilter): Promise<RecordingSource> {

@@ -13,12 +13,14 @@ import { ModelView } from './views/model.tsx';
 import { Pairing } from './views/pairing.tsx';
 import { SignIn } from './views/sign-in.tsx';
 import { TeachView } from './views/teach.tsx';
+import { TimelineView } from './views/timeline.tsx';
 
 const VIEWS = [
   { name: 'learning', title: 'Learning', View: LearningView },
   { name: 'model', title: 'Model', View: ModelView },
   { name: 'fleet', title: 'Fleet', View: FleetView },
   { name: 'teach', title: 'Teach', View: TeachView },
+  { name: 'history', title: 'History', View: TimelineView },
 ];
 /** More tasks than this are chosen from a list. */
 const TASK_LINKS_MAX = 4;

@@ -14,6 +14,7 @@ import {
   type Peak,
   restingDecision,
   stepDetector,
+  takePeak,
 } from './detector.ts';
 import type { CompactModel } from './format.ts';
 import { classifyLevels, type ProjectionClassifier, quantiseFeatures } from './projection.ts';
@@ -53,6 +54,11 @@ export function takeDecision(
   lastMs: number,
 ): DetectedEvent | undefined {
   return report(model, stepDetector(model.detector, state, decision), lastMs);
+}
+
+/** When the next window is overdue, and may yet come. */
+export function stopWaiting(model: EventModel, state: DetectorState, lastMs: number): DetectedEvent | undefined {
+  return report(model, takePeak(model.detector, state), lastMs);
 }
 
 /** At a gap or at the end of the samples. `lastMs` is that of the latest window. */

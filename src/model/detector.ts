@@ -70,11 +70,16 @@ export function stepDetector(
     }
   }
 
-  const ripe = state.peak;
-  if (!ripe || ripe.age < detector.wait) return undefined;
+  return state.peak && state.peak.age >= detector.wait ? takePeak(detector, state) : undefined;
+}
+
+/** Gives the peak without waiting any longer. If the same run of windows goes on, it is not reported again. */
+export function takePeak({ lengths }: Detector, state: DetectorState): Peak | undefined {
+  const { peak } = state;
+  if (!peak) return undefined;
   state.peak = null;
-  state.refractory = Math.max(0, detector.lengths[ripe.classIndex] - ripe.age);
-  return ripe;
+  state.refractory = Math.max(0, lengths[peak.classIndex] - peak.age);
+  return peak;
 }
 
 /** At a gap or at the end of the samples: gives the peak that was waiting, and starts afresh. */

@@ -7,12 +7,13 @@ import type { Logged } from '../store/log.ts';
 import { type Answered, applyCommand, evictStrayClasses, recountEvents } from './commands.ts';
 import type { Entry, LogEvent } from './entries.ts';
 import { admit, type Received, type Refused, type Reported } from './ingest/admit.ts';
+import { reportOverduePeaks } from './ingest/detect.ts';
 import { applyEdit } from './ingest/edits.ts';
 import { type Occurred, relayOccurrence } from './ingest/history/occurrences.ts';
 import { holdChannels, moveTimeOn } from './ingest/hold.ts';
 import type { Ingest } from './ingest/ingest.ts';
 import { type Attributed, attribute, joinLabel, keepUnlabelled, type Labelled } from './ingest/join.ts';
-import { giveUpOnPeaks, giveUpOnStragglers, observe, putInOrder, type Sampled, type Taught } from './ingest/observe.ts';
+import { giveUpOnStragglers, observe, putInOrder, type Sampled, type Taught } from './ingest/observe.ts';
 import { type Predicted, predict, relayPrediction } from './ingest/predict.ts';
 import { admitForeign, admitOverdue } from './ingest/sources/admit.ts';
 import { type LabelledSpan, noteLabel } from './ingest/spans.ts';
@@ -123,7 +124,7 @@ function foldIngest(
             frames.flatMap((each) => putInOrder(ingest, device, each)),
           ),
           ...giveUpOnStragglers(ingest),
-          ...giveUpOnPeaks(ingest),
+          ...reportOverduePeaks(ingest),
           tick,
         ],
       }),

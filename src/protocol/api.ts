@@ -129,6 +129,8 @@ export interface SignalReport {
   pieces: { fromMs: number; toMs: number; values: (number | null)[][] }[];
   /** Null is an open end. */
   labels: { label: string; fromMs: number | null; toMs: number | null }[];
+  /** Those that were detected within the samples. */
+  events?: { label: string; fromMs: number; toMs: number }[];
 }
 
 /**

@@ -34,3 +34,29 @@ export interface Dated {
 
 /** `at` is the time of day at `t`. */
 export type HistoryEntry = { at: number } & (({ kind: 'event' } & EventMessage) | ({ kind: 'change' } & ChangeMessage));
+
+/** Times of day, in milliseconds since 1970. `to` is exclusive. */
+export interface HistoryQuery {
+  device?: string;
+  from?: number;
+  to?: number;
+}
+
+export interface DeviceHistory {
+  device: string;
+  /** How long it was in each state. */
+  seconds: Record<string, number>;
+  /** How many of each event it had. */
+  counts: Record<string, number>;
+  /** Both the oldest first. */
+  visits: { label: string; from: number; to: number }[];
+  entries: HistoryEntry[];
+  /** How many earlier entries the totals count and the list leaves out. */
+  unlisted: number;
+  /** Only if the limit has dropped entries that may have been in the time: the oldest that is kept. */
+  keptFrom?: number;
+}
+
+export interface HistoryReport {
+  devices: DeviceHistory[];
+}

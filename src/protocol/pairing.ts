@@ -28,6 +28,8 @@ export interface Membership {
   secret: string;
   publicKey: string;
   signal: SignalInputs;
+  /** The task detects events, so a hold of any length teaches. */
+  events?: true;
 }
 
 /** One of a task's channels that a phone can fill. */

@@ -25,7 +25,7 @@ test('C reports the changes that TypeScript does, under any waits and through si
   const random = createRandom('states');
   const path = join(scratchFolder(), 'model.whittle');
   let total = 0;
-  for (let trial = 0; trial < 12; trial++) {
+  for (let trial = 0; trial < 30; trial++) {
     const bytes = statesModel(random);
     const [model, machine] = [loadModel(bytes), createStateMachine()];
     const samples = Array.from({ length: 200 }, () => [

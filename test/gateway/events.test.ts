@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { connectDevice } from '../../devices/js/index.ts';
 import { GESTURES, simulateWrist, WRIST_SENSOR } from '../../simulator/gestures.ts';
-import { connectPeer, openGateway } from '../support/gateway.ts';
+import { scratchFolder, whittle } from '../support/command.ts';
+import { connectPeer, openGateway, serve } from '../support/gateway.ts';
 import { GESTURE_TASK, START_MS, shareFoundOnce, streamingWrist } from '../support/occurrences.ts';
 
 async function taught(task = {}, gestures = GESTURES) {
@@ -84,4 +85,51 @@ test('a quiet device finds the events itself, and sends nothing else', async () 
     .poll(() => peer.all('events/d').map(({ t, count }) => [t, count]))
     .toEqual(own.map(({ t, count }) => [t, count]));
   expect(peer.all('samples/d')).toEqual([]);
+});
+
+test('a kill neither repeats an event in the history nor loses one', async () => {
+  const state = scratchFolder();
+  let gateway = await serve({ t: GESTURE_TASK }, state);
+  let peer = await connectPeer(gateway.url, 't');
+  const wrist = streamingWrist(1, (topic, message) => peer.send(topic, message));
+  await wrist.teach(['flick']);
+  await peer.settled({ releases: { default: 1 } });
+
+  const truths = [];
+  for (let kill = 0; kill < 4; kill++) {
+    // Every frame has been acknowledged, and the last flick's peak may still be waiting.
+    truths.push(...(await wrist.perform([2, 'flick', 2, 'flick', 0.1 * kill])));
+    await gateway.stop('SIGKILL');
+    await peer.client.endAsync(true);
+    gateway = await serve({ t: GESTURE_TASK }, state);
+    peer = await connectPeer(gateway.url, 't');
+  }
+  await wrist.perform([3]);
+  await peer.settled({});
+  const history = async (...flags) => (await whittle('history', '--task', 't', '--state', state, ...flags)).stdout;
+  const [{ entries, counts }] = JSON.parse(await history('--json')).devices;
+  expect(counts).toEqual({ flick: 8 });
+  expect(entries.map(({ count }) => count)).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
+  expect(shareFoundOnce(truths, entries)).toBe(1);
+  await gateway.stop('SIGKILL');
+  expect(await history('--from', new Date(truths[5].from - 1000).toISOString())).toMatch(/^wrist +3 {2}flick$/m);
+});
+
+test('Home Assistant gets an event entity, and a select that labels', async () => {
+  const { gateway } = await taught({ homeAssistant: { labels: ['wave'] } }, ['flick']);
+  const { client } = await connectPeer(gateway.addresses.mqtt, 't');
+  const entities = {};
+  client.on('message', (topic, payload) => {
+    if (topic.startsWith('homeassistant/')) entities[topic.split('/')[1]] = JSON.parse(`${payload}`);
+  });
+  await client.subscribeAsync('homeassistant/#');
+  await expect
+    .poll(() => entities)
+    .toEqual({
+      event: expect.objectContaining({ event_types: ['flick'], state_topic: 'whittle/t/events/wrist' }),
+      select: expect.objectContaining({
+        options: ['(no label)', 'flick', 'wave'],
+        command_topic: 'whittle/t/labels/wrist',
+      }),
+    });
 });

@@ -3,6 +3,7 @@ import { connectDevice } from '../../devices/js/index.ts';
 import { simulateWasher } from '../../simulator/washer.ts';
 import { connectPeer, openGateway, startMosquitto } from '../support/gateway.ts';
 import { START_MS, WASHER_TASK } from '../support/occurrences.ts';
+import { apiOf } from '../support/rollouts.ts';
 
 test('a washer that is taught four cycles afterwards is done once in each later one, on the gateway and on a device', async (context) => {
   const { url } = await startMosquitto(context);
@@ -29,6 +30,11 @@ test('a washer that is taught four cycles afterwards is done once in each later 
   const done = doneIn(peer.all('changes/washer'));
   expect(done.map(({ previous }) => previous)).toEqual(ends.map(() => 'spinning'));
   for (const [at, { t }] of done.entries()) expect(Math.abs(t - ends[at])).toBeLessThan(120_000);
+
+  const [from, to] = [later[1].spans[0].fromMs, later[1].spans[2].toMs];
+  const [{ seconds }] = (await (await apiOf(gateway)(`/api/tasks/t/history?from=${from}&to=${to}`)).json()).devices;
+  for (const { label, fromMs, toMs } of later[1].spans)
+    expect(Math.abs(seconds[label] - (toMs - fromMs) / 1000)).toBeLessThan(200);
 
   const signal = { rate: 0.1, channels: ['power'] };
   const device = connectDevice({
@@ -64,4 +70,29 @@ test('time moves on for a channel that holds, until its limit', async () => {
   await reading('plug', 60, 1);
   await expect.poll(() => peer.all('changes/plug')).toMatchObject([{ label: 'on' }, { label: 'off', previous: 'on' }]);
   expect(peer.all('predictions/plug').filter(({ t }) => t > START_MS + 2000 && t < START_MS + 60_000)).toEqual([]);
+});
+
+test('two sources make one device of a plug and a sensor, in local time, and take no other device', async () => {
+  const source = { format: 'json', timeField: 'Time', timeZone: 'Europe/Berlin' };
+  const sources = [
+    { ...source, topic: 'plugs/+device', devices: ['washer'], channels: { power: 'W' } },
+    { ...source, topic: 'drum', device: 'washer', channels: { shaking: 'level' } },
+  ];
+  const signal = { rate: 1, window: 8, channels: ['power', 'shaking'].map((name) => ({ name, hold: true })) };
+  const gateway = await openGateway({ t: { signal, sources } });
+  const peer = await connectPeer(gateway.addresses.mqtt, 't');
+  const publish = (topic, second, fields) =>
+    peer.client.publishAsync(topic, JSON.stringify({ Time: `2026-07-01T12:00:${second}`, ...fields }), { qos: 1 });
+  await publish('plugs/lamp', 10, { W: 9 });
+  await publish('plugs/washer', 10, { W: 100 });
+  await publish('drum', 11, { level: 3 });
+  await publish('plugs/washer', 14, { W: 200 });
+  await peer.settled({ accepted: 3, rejected: 0 });
+
+  const { pieces } = await (await apiOf(gateway)('/api/tasks/t/devices/washer/signal?after=0')).json();
+  expect(pieces[0].fromMs).toBe(Date.UTC(2026, 6, 1, 10, 0, 10));
+  expect([0, 1].map((channel) => pieces.flatMap(({ values }) => values[channel]).slice(0, 5))).toEqual([
+    [100, 100, 100, 100, 200],
+    [null, 3, 3, 3, 3],
+  ]);
 });

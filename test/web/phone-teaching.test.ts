@@ -6,12 +6,12 @@ import { connectPeer, freePort, openGateway } from '../support/gateway.ts';
 import { apiOf } from '../support/rollouts.ts';
 
 const signal = { rate: 50, window: 64, hop: 16, channels: ['ax', 'ay', 'az', 'gx', 'gy', 'gz'] };
-const tasks = { t: { signal, releases: { intervalSeconds: 0 } } };
+const TASKS = { t: { signal, releases: { intervalSeconds: 0 } } };
 
 type Gesture = Parameters<typeof move>[1];
 
 /** A gateway that can be restarted, and a phone that has been paired with it and started. */
-async function pairPhone(context: TestContext) {
+async function pairPhone(context: TestContext, tasks: object = TASKS) {
   const config = { state: scratchFolder(), lan: { host: '127.0.0.1', port: await freePort() } };
   async function serve() {
     const gateway = await openGateway(tasks, config);
@@ -41,6 +41,7 @@ async function pairPhone(context: TestContext) {
   return {
     ...{ page, button, see, add, perform, link, name, invite, expectClean },
     peer: () => served.peer,
+    dashboard: () => served.gateway.dashboard,
     revoke: () => whittle('device', 'revoke', name, '--state', config.state),
     command: async (body: object) => expect((await post('commands', body)).status).toBe(200),
     async teach(label: string, gesture: Gesture, seconds: number): Promise<void> {
@@ -240,4 +241,39 @@ test('a recording under the wrong button is undone after a reload, and its relea
   const after = await phone.peer().settled({ profiles: { default: { classes: ['wave', 'shake'] } } });
   expect(after.releases.default).toBeGreaterThan(releases.default);
   await phone.button('Remove twist').waitFor();
+});
+
+test('after a gesture has been done three times, the phone counts it, and a false alarm can be dismissed', async (context) => {
+  const phone = await pairPhone(context, {
+    t: { signal: { rate: 50, channels: ['ax', 'ay', 'az'] }, events: true, releases: { intervalSeconds: 0 } },
+  });
+  const { page, button, see, perform } = phone;
+  await phone.add('shake');
+  for (let example = 0; example < 3; example++) {
+    await perform('still', 4);
+    await button('Hold for shake').focus();
+    await page.keyboard.down('Space');
+    await perform('shake', 0.6);
+    await page.keyboard.up('Space');
+  }
+  await perform('still', 4);
+  await see('Listening for gestures');
+  for (const count of [1, 2]) {
+    await perform('still', 3);
+    await perform('shake', 0.6);
+    await perform('still', 2);
+    await see(`shake × ${count}`);
+  }
+  await button('That was nothing').click();
+  await see('That is taught as nothing');
+  await phone.peer().settled({ classes: { shake: 3, background: 1 } });
+  expect(await button('Hold for background').count()).toBe(0);
+
+  const dashboard = await (await launch(context))(phone.dashboard());
+  await dashboard.page.getByRole('link', { name: 'History' }).click();
+  await dashboard.page.getByText('shake: 2 times').waitFor();
+  if (process.env.SHOT) {
+    await dashboard.page.screenshot({ path: '/tmp/s/h.png' });
+  }
+  phone.expectClean();
 });

@@ -131,3 +131,7 @@ float whittle_signal_channel_rate_hz(const whittle_signal_t *signal, size_t chan
   const float own_hz = signal->traits ? whittle_float_at(signal->traits, TRAITS * channel + TRAIT_RATE) : 0;
   return own_hz > 0 && own_hz < signal->rate_hz ? own_hz : signal->rate_hz;
 }
+
+float whittle_signal_hold_s(const whittle_signal_t *signal, size_t channel) {
+  return signal->traits ? -whittle_float_at(signal->traits, TRAITS * channel + TRAIT_RATE) : 0;
+}

@@ -58,6 +58,9 @@ float whittle_signal_scale(const whittle_signal_t *signal, size_t channel);
 // How often a channel must be read: `rate_hz`, or less for a slow one.
 float whittle_signal_channel_rate_hz(const whittle_signal_t *signal, size_t channel);
 
+// For how many seconds a channel keeps its last value. Not above 0 for one that does not hold.
+float whittle_signal_hold_s(const whittle_signal_t *signal, size_t channel);
+
 #ifdef __cplusplus
 }
 #endif

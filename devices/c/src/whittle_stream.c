@@ -76,9 +76,9 @@ static void adopt_traits(whittle_stream_t *stream, const whittle_signal_t *signa
   whittle_channel_t *channel = &stream->channels[stream->places[column]];
   const whittle_channel_t before = *channel;
   channel->scale = whittle_signal_scale(signal, column);
-  channel->slow = whittle_signal_channel_rate_hz(signal, column) < signal->rate_hz;
+  const float hold_s = WHITTLE_IS_PACKED(signal->format) ? whittle_signal_hold_s(signal, column) : 0;
+  channel->slow = hold_s > 0 || whittle_signal_channel_rate_hz(signal, column) < signal->rate_hz;
 #if WHITTLE_STATES
-  const float hold_s = -whittle_signal_channel_rate_hz(signal, column);
   channel->held_max = hold_s > 0 ? hold_s * signal->rate_hz : 0;
 #endif
   if (channel->scale == before.scale && channel->slow == before.slow) return;

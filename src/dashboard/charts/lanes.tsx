@@ -5,7 +5,7 @@ import { type Box, pathOf } from '../../charts/svg.tsx';
 import type { SignalReport } from '../../protocol/api.ts';
 import type { Span } from '../span.ts';
 
-export type Signal = Pick<SignalReport, 'channels' | 'pieces' | 'labels'>;
+export type Signal = Pick<SignalReport, 'channels' | 'pieces' | 'labels' | 'events'>;
 
 interface LanesProps {
   signal: Signal;
@@ -55,6 +55,19 @@ export function Lanes({ signal, shown, selection, box, colourOf }: LanesProps): 
               <rect {...place} y={box.top - 4} height="3" />
               <text x={place.x + 2} y={box.top - 10}>
                 {clip(label, place.width / LETTER_PX - 1)}
+              </text>
+            </g>
+          )
+        );
+      })}
+      {signal.events?.map(({ label, fromMs, toMs }) => {
+        const place = band(fromMs, toMs);
+        return (
+          place && (
+            <g key={fromMs} class="detected" style={{ fill: colourOf(label) }}>
+              <rect {...place} y={box.bottom - 4} height="4" />
+              <text x={place.x} y={box.bottom - 8}>
+                {label}
               </text>
             </g>
           )

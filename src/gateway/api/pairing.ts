@@ -64,7 +64,7 @@ export function pairingRoutes({ ports, planOf, prefix, publicKey, logger }: Pair
         );
       }
       const secret = randomBytes(16).toString('base64url');
-      const offer = { prefix, task: name, profile, publicKey, signal };
+      const offer = { prefix, task: name, profile, publicKey, signal, ...(plan.events && { events: true as const }) };
       invitations.set(idOf(secret), { offer, expiresAtMs: performance.now() + 1000 * LIFE_SECONDS, device: null });
       if (invitations.size > INVITATIONS_MAX) invitations.delete([...invitations.keys()][0]);
       return context.json<Invitation>({ ...phones, id: idOf(secret), url: `${phones.url}/phone#${secret}` }, 201);

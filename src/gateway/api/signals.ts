@@ -1,4 +1,5 @@
 import type { Device } from '../../pipeline/ingest/devices.ts';
+import type { History } from '../../pipeline/ingest/history/history.ts';
 import type { Ingest } from '../../pipeline/ingest/ingest.ts';
 import type { Sampled } from '../../pipeline/ingest/observe.ts';
 import type { Placed } from '../../pipeline/ingest/timeline.ts';
@@ -22,6 +23,7 @@ const BUFFERS_MAX = 16;
 const BUFFER_MAX = { ms: 120_000, pieces: 2000, values: 200_000 };
 /** Faster signals are thinned to this, which is finer than a screen shows them. */
 const VALUES_PER_SECOND_MAX = 100;
+const EVENTS_SHOWN_MAX = 128;
 const CHANNELS_SHOWN_MAX = 12;
 
 /**
@@ -30,11 +32,13 @@ const CHANNELS_SHOWN_MAX = 12;
  */
 export class Signals {
   readonly #plan: TaskPlan;
+  readonly #history: History;
   readonly #buffers = new Map<string, SignalBuffer>();
   #serial = 0;
 
-  constructor({ plan }: Ingest) {
+  constructor({ history, plan }: Ingest) {
     this.#plan = plan;
+    this.#history = history;
   }
 
   note({ device, placed }: Sampled): void {
@@ -76,6 +80,11 @@ export class Signals {
       labels: device.labels.spans
         .filter(({ toMs }) => toMs > sinceMs)
         .map(({ label, fromMs, toMs }) => ({ label, fromMs: finite(fromMs), toMs: finite(toMs) })),
+      events: this.#history
+        .entriesOf(device.name, EVENTS_SHOWN_MAX)
+        .flatMap((each) =>
+          each.kind === 'event' && each.end > sinceMs ? { label: each.label, fromMs: each.t, toMs: each.end } : [],
+        ),
     };
   }
 

@@ -4,6 +4,7 @@ import type { JobThread } from '../compaction/job-thread.ts';
 import type { Logger } from '../link.ts';
 import type { ServedTask } from '../service/served-task.ts';
 import { deviceRoutes } from './devices.ts';
+import { historyRoutes } from './history.ts';
 import { insightRoutes } from './insight.ts';
 import { RecentActivity } from './recent-activity.ts';
 import { recordingRoutes } from './recordings.ts';
@@ -37,6 +38,7 @@ export function taskRoutes(
     .route('/refusals', refusalRoutes())
     .route('/profiles/:profile', insightRoutes())
     .route('/releases', releaseRoutes())
+    .route('/history', historyRoutes())
     .route('/recordings', recordingRoutes())
     .route('/devices', deviceRoutes());
 }

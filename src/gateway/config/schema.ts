@@ -1,3 +1,4 @@
+import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { CANARIES_MAX } from '../../fleet/canaries.ts';
 import { LEARNER_KINDS } from '../../learn/create.ts';
@@ -6,7 +7,7 @@ import { FEATURES_MAX, METRICS } from '../../learn/settings.ts';
 import { SMOOTHING_MAX } from '../../model/smoothing.ts';
 import { FORMATS as SOURCE_FORMATS } from '../../protocol/foreign/source.ts';
 import { isPattern } from '../../protocol/foreign/topics.ts';
-import { nameSchema, RATE_MAX } from '../../protocol/schemas.ts';
+import { label, nameSchema, RATE_MAX } from '../../protocol/schemas.ts';
 import { DEFAULT_PREFIX } from '../../protocol/topics.ts';
 import { TIME_UNITS_MS, type TimeUnit } from '../../recordings/times.ts';
 import { FORMATS } from '../../signal/kinds.ts';
@@ -164,6 +165,11 @@ export const sourceSchema = section({
   rowsField: column.optional(),
   rate: rate.optional(),
   ios: z.union([z.boolean(), z.array(z.string())]).optional(),
+  timeZone: z
+    .string()
+    .refine((name) => IANAZone.isValidZone(name), 'expected a time zone such as Europe/Berlin')
+    .optional(),
+  devices: z.array(z.string().min(1)).min(1).max(1000).optional(),
   waitSeconds: z.number().min(0).max(60).default(2),
   holdSeconds: z.number().min(0).default(300),
 });
@@ -174,6 +180,10 @@ const homeAssistant = section({
     .regex(/^[\w-]+(\/[\w-]+){0,7}$/, 'expected up to 8 topic levels of letters, digits, "_" or "-"')
     .default('homeassistant'),
   devicesMax: z.int().min(1).max(1000).default(100),
+  labels: z
+    .array(label.pipe(z.string('expected the name of a class')))
+    .max(100)
+    .default([]),
 });
 
 const task = section({

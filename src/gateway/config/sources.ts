@@ -22,6 +22,7 @@ const FORMATS_BY_KEY: Partial<Record<keyof Configured, Source['format'][]>> = {
   labelField: ['senml', 'edge-impulse', 'json', 'number'],
   timeField: ['json'],
   timeUnit: ['json'],
+  timeZone: ['json'],
   rowsField: ['json'],
   rate: ['json', 'number'],
 };
@@ -40,6 +41,8 @@ export function planSource(configured: Configured, earlier: Configured[], inputs
   check(configured, earlier);
   const terms = termsOf(channels, inputs);
   const { format, topic, labelField } = configured;
+  if (configured.devices && !hasLevel(topic, '+device'))
+    throw new Error('"devices" needs a "+device" level in its topic');
   if (format === 'number' && !hasLevel(topic, '+field') && !terms.has(BARE_FIELD) && labelField !== BARE_FIELD) {
     throw new Error(`needs a "+field" level in its topic, or a channel that takes the field "${BARE_FIELD}"`);
   }

@@ -63,6 +63,8 @@ export class RunningTasks {
           settings: homeAssistant,
           births$: births$.pipe(filter((born) => born === name)),
           classes: () => [...task.trainer.classCounts.keys()],
+          hasEvents: task.plan.events !== undefined,
+          stateOf: task.plan.states && ((device) => task.ingest.history.summaryOf(device)?.state?.label),
         });
       const subscription = merge(serveTask(each, serving), sensors$ ?? []).subscribe({
         next: announce,

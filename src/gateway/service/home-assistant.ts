@@ -1,16 +1,19 @@
-// Shows each device's class in Home Assistant, as an enum sensor that it finds through MQTT discovery.
+// Shows each device's class, state or events in Home Assistant, with a select to label it by.
 import { exhaustMap, ignoreElements, interval, merge, type Observable, tap } from 'rxjs';
 import type { Output } from '../../pipeline/pipeline.ts';
 import { ofType } from '../../pipeline/stages.ts';
 import { encode } from '../../protocol/encoding.ts';
-import { isName, type TaskAddress, topicOf } from '../../protocol/topics.ts';
+import { isName, type TaskAddress } from '../../protocol/topics.ts';
 import type { Link } from '../link.ts';
+import { COMPONENTS, configTopicOf, entitiesOf, stateTopicOf } from './discovery.ts';
 
 export interface HomeAssistantSettings {
   /** Home Assistant's discovery prefix. */
   prefix: string;
   /** Further devices get no sensor. */
   devicesMax: number;
+  /** The select offers these too, so that teaching can begin there. */
+  labels: string[];
 }
 
 export interface HomeAssistantContext {
@@ -20,10 +23,13 @@ export interface HomeAssistantContext {
   /** Fires when Home Assistant says that it is online. */
   births$: Observable<unknown>;
   classes(): string[];
+  hasEvents: boolean;
+  /** In a task with states, a device's steady one takes the place of its latest prediction. */
+  stateOf?(device: string): string | undefined;
 }
 
 interface Sensor {
-  label: string;
+  label?: string;
   /** What the broker retains: the classes as JSON, and the state. Undefined when that is not known. */
   announced?: string;
   shown?: string | null;
@@ -38,16 +44,16 @@ export function birthTopicOf({ prefix }: HomeAssistantSettings): string {
 
 export function showInHomeAssistant(
   outputs$: Observable<Output>,
-  { settings, address, link, births$, classes }: HomeAssistantContext,
+  { settings, address, link, births$, classes, hasEvents, stateOf }: HomeAssistantContext,
 ): Observable<never> {
   const sensors = new Map<string, Sensor>();
   const forgotten = new Set<string>();
-  const configTopicOf = (device: string): string =>
-    `${settings.prefix}/sensor/${nodeOf(address)}/${idOf(device)}/config`;
+  const configOf = (component: string, device: string): string =>
+    configTopicOf(settings.prefix, component, address, device);
 
-  function note(device: string, label: string): void {
+  function note(device: string, label?: string): void {
     const sensor = sensors.get(device);
-    if (sensor) sensor.label = label;
+    if (sensor) sensor.label = label ?? sensor.label;
     else if (sensors.size < settings.devicesMax) sensors.set(device, { label });
   }
 
@@ -58,7 +64,7 @@ export function showInHomeAssistant(
   /** An empty message deletes a retained one, and Home Assistant then drops the sensor. */
   async function remove(device: string): Promise<void> {
     sensors.delete(device);
-    const topics = [configTopicOf(device), stateTopicOf(address, device)];
+    const topics = [...COMPONENTS.map((component) => configOf(component, device)), stateTopicOf(address, device)];
     const cleared = await Promise.all(topics.map((topic) => link.retain(topic, new Uint8Array())));
     if (cleared.every(Boolean)) forgotten.delete(device);
   }
@@ -66,16 +72,22 @@ export function showInHomeAssistant(
   async function update(): Promise<void> {
     await Promise.all([...forgotten].map(remove));
     const options = classes().sort();
-    // Home Assistant refuses an enum without options.
-    if (options.length === 0) return;
     const listed = JSON.stringify(options);
     const updates = [...sensors].map(async ([device, sensor]) => {
       if (sensor.announced !== listed) {
-        if (!(await link.retain(configTopicOf(device), encode(discoveryOf(address, device, options), 'json')))) return;
+        const entities = Object.entries(
+          entitiesOf(address, device, { classes: options, labels: settings.labels, hasEvents }),
+        );
+        const retained = entities.map(([component, entity]) =>
+          link.retain(configOf(component, device), encode(entity, 'json')),
+        );
+        if (!(await Promise.all(retained)).every(Boolean)) return;
         sensor.announced = listed;
       }
+      if (hasEvents || options.length === 0) return;
+      const current = stateOf ? stateOf(device) : sensor.label;
       // Null renders as "None", which is how a sensor says that its state is unknown.
-      const label = options.includes(sensor.label) ? sensor.label : null;
+      const label = options.find((option) => option === current) ?? null;
       if (sensor.shown === label) return;
       if (await link.retain(stateTopicOf(address, device), encode({ label }, 'json'))) sensor.shown = label;
     });
@@ -86,6 +98,14 @@ export function showInHomeAssistant(
     outputs$.pipe(
       ofType('predicted'),
       tap(({ device, prediction }) => note(device, prediction.label)),
+    ),
+    outputs$.pipe(
+      ofType('sampled'),
+      tap(({ device }) => (hasEvents || settings.labels.length > 0) && note(device.name)),
+    ),
+    outputs$.pipe(
+      ofType('occurred'),
+      tap(({ device }) => note(device)),
     ),
     // A device that runs its model may send nothing else.
     outputs$.pipe(
@@ -99,34 +119,4 @@ export function showInHomeAssistant(
     merge(births$, link.connected$).pipe(tap(forgetWhatIsRetained)),
     interval(UPDATE_INTERVAL_MS).pipe(exhaustMap(update)),
   ).pipe(ignoreElements());
-}
-
-/** The templates are constants: no name of a class or a device is ever part of one. */
-function discoveryOf(address: TaskAddress, device: string, options: string[]): object {
-  return {
-    name: address.task,
-    unique_id: `${nodeOf(address)}__${idOf(device)}`,
-    device_class: 'enum',
-    options,
-    state_topic: stateTopicOf(address, device),
-    value_template: '{{ value_json.label }}',
-    availability: [
-      { topic: topicOf(address, 'status'), value_template: "{{ 'online' if value_json.online else 'offline' }}" },
-    ],
-    device: { identifiers: [`${idOf(address.prefix)}__${idOf(device)}`], name: device },
-    origin: { name: 'Whittle' },
-  };
-}
-
-function stateTopicOf({ prefix, task }: TaskAddress, device: string): string {
-  return `${prefix}/${task}/state/${device}`;
-}
-
-function nodeOf({ prefix, task }: TaskAddress): string {
-  return `${idOf(prefix)}__${idOf(task)}`;
-}
-
-/** Discovery topics allow only letters, digits, "_" and "-". Escaping the rest keeps different names apart. */
-function idOf(name: string): string {
-  return name.replace(/[^a-z\d-]/gi, (character) => `_${character.charCodeAt(0).toString(16)}`);
 }

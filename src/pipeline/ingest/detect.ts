@@ -1,5 +1,5 @@
 // Runs a device's release on its samples, in a task that detects events.
-import { detect, detectsEvents, type EventModel, finishDetecting } from '../../model/detection.ts';
+import { detect, detectsEvents, type EventModel, finishDetecting, stopWaiting } from '../../model/detection.ts';
 import { createDetectorState, type DetectedEvent, type DetectorState } from '../../model/detector.ts';
 import type { Bank } from '../../signal/bank.ts';
 import { type Cutter, createCutter } from '../../signal/windows.ts';
@@ -51,13 +51,23 @@ export function detectIn(ingest: Ingest, device: Device, frame: RecordedFrame): 
   return occurred;
 }
 
+/** Reports the peaks of the devices that have fallen silent. */
+export function reportOverduePeaks(ingest: Ingest): Occurred[] {
+  if (!ingest.plan.events) return [];
+  return ingest.devices.dueInOrder(ingest.time.nowMs).flatMap((device) => {
+    const occurred = endDetection(ingest, device, stopWaiting);
+    ingest.devices.changed(device);
+    return occurred;
+  });
+}
+
 /** Reports the peak that waits for more windows, if there is one. */
-export function endDetection(ingest: Ingest, device: Device): Occurred[] {
+function endDetection(ingest: Ingest, device: Device, end = finishDetecting): Occurred[] {
   const { detection } = device;
   if (!detection) return [];
   device.dueAtMs = undefined;
   const model = modelOf(detection.release) as EventModel;
-  return report(ingest, device, finishDetecting(model, detection.state, detection.lastMs));
+  return report(ingest, device, end(model, detection.state, detection.lastMs));
 }
 
 function report(ingest: Ingest, device: Device, event: DetectedEvent | undefined): Occurred[] {

@@ -5,7 +5,7 @@ import type { Bank } from '../../signal/bank.ts';
 import { breakRun, createCutter } from '../../signal/windows.ts';
 import { arrivalOf, noteArrival } from './arrivals.ts';
 import { countUnused } from './counters.ts';
-import { detectIn, endDetection } from './detect.ts';
+import { detectIn } from './detect.ts';
 import type { Device } from './devices.ts';
 import type { Occurred } from './history/occurrences.ts';
 import type { Ingest } from './ingest.ts';
@@ -105,16 +105,6 @@ function observeEvents(ingest: Ingest, device: Device, placed: PlacedFrame, chun
   const [fromMs, toMs] = [placed.joinsMs ?? frame.startMs, frame.startMs + frame.length * frame.periodMs];
   const endsSpan = device.labels.spans.some((span) => span.toMs >= fromMs - SLACK_MS && span.toMs <= toMs + SLACK_MS);
   return endsSpan ? [...occurred, { type: 'taught' }] : occurred;
-}
-
-/** Reports the peaks of the devices that have fallen silent. */
-export function giveUpOnPeaks(ingest: Ingest): Occurred[] {
-  if (!ingest.plan.events) return [];
-  return ingest.devices.dueInOrder(ingest.time.nowMs).flatMap((device) => {
-    const occurred = endDetection(ingest, device);
-    ingest.devices.changed(device);
-    return occurred;
-  });
 }
 
 /**

@@ -10,7 +10,7 @@ export const BARE_FIELD = 'value';
 
 const utf8 = new TextDecoder();
 
-export const readJson: Reader = (payload, { source }) => {
+export const readJson: Reader = (payload, { source, nowMs }) => {
   const { rowsField, timeField, timeUnitMs, labelField, periodMs } = source;
   const body = readPayload(payload);
   const rows = rowsField === undefined ? [body].flat() : listOf(fieldAt(body, rowsField), rowsField);
@@ -20,14 +20,15 @@ export const readJson: Reader = (payload, { source }) => {
     readings: [],
     marks: [],
   };
+  const local = source.timeZone === undefined ? undefined : { zone: source.timeZone, nowMs };
   /** What a row lacks, the message around it may say for all its rows. */
-  const timeOfMessage = (field: string): number => timeOf(fieldAt(body, field), timeUnitMs, field);
+  const timeOfMessage = (field: string): number => timeOf(fieldAt(body, field), timeUnitMs, field, local);
   let steps = 0;
   for (const row of rows) {
     const stamp = fieldAt(row, timeField);
     let timeMs = steps * periodMs;
     if (timeField !== undefined) {
-      timeMs = stamp === undefined ? timeMs + timeOfMessage(timeField) : timeOf(stamp, timeUnitMs, timeField);
+      timeMs = stamp === undefined ? timeMs + timeOfMessage(timeField) : timeOf(stamp, timeUnitMs, timeField, local);
       batch.serial ??= serialOf(timeMs);
     }
     let length = 1;

@@ -14,6 +14,10 @@ export interface Source {
   timeField?: string;
   /** What 1 in the time field is worth. */
   timeUnitMs: number;
+  /** Of times that name no zone. By default UTC. */
+  timeZone?: string;
+  /** The only devices that it takes, by the names that they send. */
+  devices?: string[];
   rowsField?: string;
   /** The step between readings that have no times of their own. */
   periodMs: number;

@@ -26,12 +26,13 @@ export function overlap(first: string, second: string): boolean {
   return true;
 }
 
-/** The source that a topic belongs to. A `+field` that the source has no use for belongs to none. */
+/** The source that a topic belongs to. A `+field` or a `+device` that the source has no use for belongs to none. */
 export function findSource(sources: readonly Source[], topic: string): { source: Source; levels: Levels } | undefined {
   for (const source of sources) {
     if (!matches(filterOf(source.topic), topic)) continue;
     const levels = namedLevels(source.topic, topic);
-    const { field } = levels;
+    const { field, device } = levels;
+    if (device !== undefined && source.devices?.includes(device) === false) continue;
     if (field === undefined || source.terms.has(field) || field === source.labelField) return { source, levels };
   }
   return undefined;

@@ -1,6 +1,12 @@
 // Numbers, times and names as other people's JSON holds them.
+import { DateTime } from 'luxon';
 import { MessageError, quote } from '../refusal.ts';
 import { label as labelField, TIME_MAX_MS } from '../schemas.ts';
+
+interface LocalTime {
+  zone: string;
+  nowMs: number;
+}
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const MISSING = /^(none|-?nan|null|unknown|unavailable|)$/i;
@@ -36,13 +42,22 @@ export function numberOf(value: unknown, field: string): number {
 }
 
 /** A count of units, or an ISO 8601 time, which is UTC unless it has a zone. Nanoseconds since 1970 keep 0.3 µs. */
-export function timeOf(value: unknown, unitMs: number, field: string): number {
+export function timeOf(value: unknown, unitMs: number, field: string, local?: LocalTime): number {
   const iso = typeof value === 'string' && ISO_TIME.exec(value);
   const isCount = typeof value === 'number' || (typeof value === 'string' && DECIMAL.test(value));
   if (!iso && !isCount) throw new MessageError('schema', `${field}: expected a number or an ISO 8601 time`);
-  const timeMs = iso ? Date.parse(`${iso[1]}T${iso[2]}${iso[3] ?? 'Z'}`) : Number(value) * unitMs;
+  const timeMs = iso ? instantOf(`${iso[1]}T${iso[2]}`, iso[3], local) : Number(value) * unitMs;
   if (Math.abs(timeMs) <= TIME_MAX_MS) return timeMs;
   throw new MessageError('value', `${field}: not a time before the year 2286: check its unit`);
+}
+
+/** In the hour that comes twice when summer time ends, the one nearer to now is meant. */
+function instantOf(text: string, offset: string | undefined, local: LocalTime | undefined): number {
+  if (offset !== undefined || !local) return Date.parse(text + (offset ?? 'Z'));
+  const candidates = DateTime.fromISO(text, { zone: local.zone })
+    .getPossibleOffsets()
+    .map((each) => each.toMillis());
+  return candidates.sort((a, b) => Math.abs(a - local.nowMs) - Math.abs(b - local.nowMs))[0];
 }
 
 export function labelOf(value: unknown, field: string): string | null {
