@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { Fleet } from '../../simulator/fleet.ts';
+import { WRIST_SENSOR } from '../../simulator/gestures.ts';
 import { SOURCES, type SourceName } from '../../simulator/sources.ts';
 import { createGateway } from '../gateway/gateway.ts';
 import { featureNames } from '../library.ts';
@@ -10,6 +11,7 @@ import { runScenario } from './demo/run.ts';
 import { haptScenario, type Scenario, simulatedScenario } from './demo/scenario.ts';
 import { showScreen } from './demo/screen.ts';
 import { DemoState } from './demo/state.ts';
+import { EVENTS_TASK, runWrist } from './demo/wrist.ts';
 import { positiveNumber, wholeNumber } from './options.ts';
 import { withStop } from './stop.ts';
 
@@ -65,7 +67,11 @@ async function demo({ source, seconds, hapt, seed, lan = false, state: folder }:
 
 async function runDemo(scenario: Scenario, stop: Promise<void>, folder: string, opensLan: boolean): Promise<DemoState> {
   const { task, signal, subjects } = scenario.source;
-  const tasks = { [task]: { signal, ...RELEASES }, gestures: { signal: PHONE_SIGNAL, ...RELEASES } };
+  const tasks = {
+    [task]: { signal, ...RELEASES },
+    gestures: { signal: PHONE_SIGNAL, ...RELEASES },
+    [EVENTS_TASK]: { signal: WRIST_SENSOR, events: true, ...RELEASES },
+  };
   await claimFolder(folder, task);
   const { ports, taken } = await choosePorts(folder, opensLan);
   const config = {
@@ -93,6 +99,7 @@ async function runDemo(scenario: Scenario, stop: Promise<void>, folder: string, 
   gateway.status$.subscribe((status) => status.task === task && state.setStatus(status));
   const closeView = process.stdout.isTTY && process.env.TERM !== 'dumb' ? showScreen(state) : showLines(state);
   const ending = new AbortController();
+  const wrist = runWrist(gateway, (text) => state.note(text), ending.signal);
   try {
     await keepPorts(folder, ports, gateway.addresses);
     for (const port of taken)
@@ -101,7 +108,7 @@ async function runDemo(scenario: Scenario, stop: Promise<void>, folder: string, 
   } finally {
     ending.abort();
     closeView();
-    await fleet.close();
+    await Promise.all([fleet.close(), wrist]);
     await gateway.close();
   }
   return state;

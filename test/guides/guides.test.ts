@@ -37,19 +37,21 @@ test('the wearable guide ends with C that knows all three gestures', async (cont
   }
 });
 
-test('the appliance guide ends with a sensor that follows the plug', async (context) => {
+test('the appliance guide ends with a washer that is done once in each wash', async (context) => {
   for (const program of ['bash', 'timeout', 'mosquitto_pub', 'mosquitto_sub']) needsProgram(context, program);
-  const { shell, status, outputOf } = await follow('appliance.md', /^(whittle status|mosquitto_sub)/);
+  const { shell, outputOf } = await follow('appliance.md', /^(whittle (status|history)|mosquitto_sub)/);
 
   const sensor = JSON.parse(outputOf('homeassistant/sensor'));
-  expect(sensor.options).toEqual(expect.arrayContaining(['idle', 'washing', 'heating']));
-  for (const [label, watts] of Object.entries({ idle: 4, heating: 1900, washing: 220 })) {
-    await shell(`node plug.mjs ${watts} 1 | mosquitto_pub -q 1 -t tele/washer/SENSOR -s`);
-    await expect
-      .poll(async () => JSON.parse(await shell(`mosquitto_sub -t ${sensor.state_topic} -C 1`)))
-      .toEqual({ label });
-  }
-  expect((await status()).learned).toBe(90);
+  expect(sensor.options).toEqual(['done', 'spinning', 'washing']);
+  const history = await shell('whittle history --task laundry --from 2026-03-01T17:50Z --to 2026-03-01T21:50Z --json');
+  expect(
+    JSON.parse(history)
+      .devices[0].entries.map(({ label }) => label)
+      .join(' '),
+  ).toBe('washing spinning done washing spinning done');
+  await expect
+    .poll(async () => JSON.parse(await shell(`mosquitto_sub -t ${sensor.state_topic} -C 1`)))
+    .toEqual({ label: 'done' });
 });
 
 test('the machine guide finds the faults of a pump that it never saw', async (context) => {

@@ -272,8 +272,5 @@ test('after a gesture has been done three times, the phone counts it, and a fals
   const dashboard = await (await launch(context))(phone.dashboard());
   await dashboard.page.getByRole('link', { name: 'History' }).click();
   await dashboard.page.getByText('shake: 2 times').waitFor();
-  if (process.env.SHOT) {
-    await dashboard.page.screenshot({ path: '/tmp/s/h.png' });
-  }
   phone.expectClean();
 });

@@ -9,7 +9,7 @@ import { usePolled } from '../api.ts';
 import { Responsive } from '../charts/responsive.tsx';
 import { timeTicks } from '../charts/time-axis.ts';
 import { dateAndTime, duration } from '../format.ts';
-import { Empty, Panel, Swatch } from '../parts/layout.tsx';
+import { Empty, Headline, Panel, Swatch } from '../parts/layout.tsx';
 import { Pager } from '../parts/pager.tsx';
 import type { Scope } from '../scope.ts';
 import type { Span } from '../span.ts';
@@ -38,31 +38,41 @@ export function TimelineView({ scope }: { scope: Scope }): JSX.Element {
     </button>
   );
   return (
-    <Panel
-      title={new Date(day.fromMs).toLocaleDateString(undefined, { dateStyle: 'full' })}
-      tools={
-        <>
-          {step(1, 'Day before')}
-          {step(-1, 'Day after')}
-        </>
-      }
-    >
-      {devices.slice(offset, offset + PAGE).map((history) => (
-        <Day key={history.device} history={history} day={day} scope={scope} />
-      ))}
-      {devices.length === 0 && (
-        <Empty>
-          {problem ??
-            (data ? 'No event and no state on this day. A task needs "events" or "states" to have any.' : 'Loading…')}
-        </Empty>
-      )}
-      <Pager
-        offset={offset}
-        size={PAGE}
-        total={devices.length}
-        onTurn={(next) => setPlace({ daysAgo, offset: next })}
+    <>
+      <Headline
+        question="What happened?"
+        answer={data ? `${counted(devices.length, 'device')} had events or states` : '…'}
       />
-    </Panel>
+      <div class="panels">
+        <Panel
+          title={new Date(day.fromMs).toLocaleDateString(undefined, { dateStyle: 'full' })}
+          tools={
+            <>
+              {step(1, 'Day before')}
+              {step(-1, 'Day after')}
+            </>
+          }
+        >
+          {devices.slice(offset, offset + PAGE).map((history) => (
+            <Day key={history.device} history={history} day={day} scope={scope} />
+          ))}
+          {devices.length === 0 && (
+            <Empty>
+              {problem ??
+                (data
+                  ? 'No event and no state on this day. A task needs "events" or "states" to have any.'
+                  : 'Loading…')}
+            </Empty>
+          )}
+          <Pager
+            offset={offset}
+            size={PAGE}
+            total={devices.length}
+            onTurn={(next) => setPlace({ daysAgo, offset: next })}
+          />
+        </Panel>
+      </div>
+    </>
   );
 }
 
@@ -80,7 +90,7 @@ function Day({ history, day, scope: { colourOf } }: { history: DeviceHistory; da
       </h3>
       <Responsive height={HEIGHT}>
         {({ width, height }) => {
-          const box = { left: 16, right: width - 16, top: 2, bottom: height - 24 };
+          const box = { left: 28, right: width - 28, top: 2, bottom: height - 24 };
           const x = scaleLinear([day.fromMs, day.toMs], [box.left, box.right]);
           return (
             <Svg title={`The day of ${device}`} width={width} height={height}>

@@ -183,7 +183,7 @@ const homeAssistant = section({
   labels: z
     .array(label.pipe(z.string('expected the name of a class')))
     .max(100)
-    .default([]),
+    .optional(),
 });
 
 const task = section({

@@ -13,7 +13,7 @@ export interface HomeAssistantSettings {
   /** Further devices get no sensor. */
   devicesMax: number;
   /** The select offers these too, so that teaching can begin there. */
-  labels: string[];
+  labels?: string[];
 }
 
 export interface HomeAssistantContext {
@@ -76,7 +76,7 @@ export function showInHomeAssistant(
     const updates = [...sensors].map(async ([device, sensor]) => {
       if (sensor.announced !== listed) {
         const entities = Object.entries(
-          entitiesOf(address, device, { classes: options, labels: settings.labels, hasEvents }),
+          entitiesOf(address, device, { classes: options, labels: settings.labels ?? [], hasEvents }),
         );
         const retained = entities.map(([component, entity]) =>
           link.retain(configOf(component, device), encode(entity, 'json')),
@@ -101,7 +101,7 @@ export function showInHomeAssistant(
     ),
     outputs$.pipe(
       ofType('sampled'),
-      tap(({ device }) => (hasEvents || settings.labels.length > 0) && note(device.name)),
+      tap(({ device }) => (hasEvents || settings.labels !== undefined) && note(device.name)),
     ),
     outputs$.pipe(
       ofType('occurred'),
