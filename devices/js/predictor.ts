@@ -1,11 +1,27 @@
 import type { Model } from '../../src/model/model.ts';
 import type { Smoother } from '../../src/model/smoothing.ts';
-import { SILENT_SAMPLES_MAX } from '../../src/signal/hold.ts';
+import { holdRow, SILENT_SAMPLES_MAX } from '../../src/signal/hold.ts';
 import { holdsOnly, type SignalSpec } from '../../src/signal/spec.ts';
-import { breakRun, type Cutter, createCutter, pushSample, stepMaxMs, type Window } from '../../src/signal/windows.ts';
+import {
+  breakRun,
+  type Cutter,
+  createCutter,
+  pushReading,
+  pushSample,
+  stepMaxMs,
+  type Window,
+} from '../../src/signal/windows.ts';
 import type { Follower } from './follower.ts';
 import type { Sensor } from './settings.ts';
 import type { TimedPrediction } from './types.ts';
+
+interface Running {
+  model: Model;
+  signal: SignalSpec;
+  /** The model's signal, with all of the device's channels. */
+  spec: SignalSpec;
+  cutter: Cutter;
+}
 
 /**
  * Runs one model after another on one stream of samples. It cuts windows from all of the device's channels, whichever
@@ -18,7 +34,9 @@ export class Predictor {
   /** Each channel's last value that was not missing. */
   readonly #latest: Float32Array;
   #lastMs = Number.NaN;
-  #running: { model: Model; signal: SignalSpec; spec: SignalSpec; cutter: Cutter } | undefined;
+  /** When the next sample is due, under a model whose channels all hold. */
+  #dueMs = Number.NaN;
+  #running: Running | undefined;
 
   constructor(sensor: Sensor, smoother: Smoother, follower: Follower) {
     this.#follower = follower;
@@ -45,32 +63,48 @@ export class Predictor {
     for (let channel = 0; channel < row.length; channel++) {
       if (!Number.isNaN(row[channel])) this.#latest[channel] = row[channel];
     }
-    return [...this.#bridgeSilence(timeMs), ...this.#take(row, timeMs)];
+    const running = this.#running;
+    return running && holdsOnly(running.signal)
+      ? this.#takeReadings(running, row, timeMs)
+      : this.#take(row, timeMs, this.#sensor.rate);
   }
 
-  /** Where all of a model's channels hold, the time between two pushes is no gap. */
-  #bridgeSilence(timeMs: number): TimedPrediction[] {
-    const signal = this.#running?.signal;
-    if (!signal || !holdsOnly(signal)) return [];
-    const [fromMs, periodMs] = [this.#lastMs, 1000 / this.#sensor.rate];
+  /**
+   * Where all of a model's channels hold, a push is a reading and no sample. As on the gateway, the samples lie on a grid
+   * at the model's rate, and each is the latest reading: a value between two readings is one that the model never saw.
+   */
+  #takeReadings(running: Running, row: Float32Array, timeMs: number): TimedPrediction[] {
+    const { spec, cutter } = running;
+    const predictions = this.#sampleUntil(running, timeMs - 1);
+    holdRow(spec, cutter.held ?? [], timeMs, row);
+    for (const { channel } of cutter.slow) pushReading(cutter, channel, timeMs, row[channel]);
+    // The grid starts anew after a gap, and when the clock was set back.
+    if (!(this.#dueMs > timeMs - 1 && this.#lastMs <= timeMs)) this.#dueMs = timeMs;
+    return [...predictions, ...this.#sampleUntil(running, timeMs)];
+  }
+
+  #sampleUntil({ spec, signal }: Running, untilMs: number): TimedPrediction[] {
+    const [firstMs, periodMs] = [this.#dueMs, 1000 / spec.rate];
     const heldMs = 1000 * Math.max(...signal.channels.map(({ hold }) => hold?.seconds ?? 0));
-    const length = Math.min(SILENT_SAMPLES_MAX, Math.round(Math.min(timeMs - fromMs, heldMs) / periodMs) - 1);
+    const length = Math.min(SILENT_SAMPLES_MAX, Math.floor(Math.min(untilMs - firstMs, heldMs) / periodMs) + 1);
+    if (!(length > 0)) return [];
+    this.#dueMs = firstMs + length * periodMs;
     const nothing = new Float32Array(this.#latest.length).fill(Number.NaN);
-    return Array.from({ length }, (_, at) => this.#take(nothing, fromMs + (at + 1) * periodMs)).flat();
+    return Array.from({ length }, (_, at) => this.#take(nothing, firstMs + at * periodMs, spec.rate)).flat();
   }
 
-  #take(row: Float32Array, timeMs: number): TimedPrediction[] {
+  #take(row: Float32Array, timeMs: number, inputRate: number): TimedPrediction[] {
     const predictions: TimedPrediction[] = [];
     if (!this.#running) return predictions;
     const { model, signal, spec, cutter } = this.#running;
     const stepMs = timeMs - this.#lastMs;
-    if (!(stepMs > 0 && stepMs <= stepMaxMs(spec, this.#sensor.rate))) {
+    if (!(stepMs > 0 && stepMs <= stepMaxMs(spec, inputRate))) {
       breakRun(cutter);
       this.#smoother.reset();
       this.#follower.interrupt();
     }
     this.#lastMs = timeMs;
-    pushSample(spec, cutter, { timeMs, row, inputRate: this.#sensor.rate }, (window) => {
+    pushSample(spec, cutter, { timeMs, row, inputRate }, (window) => {
       const prediction = this.#follower.predict(model, { ...window, channels: this.#select(window, signal) });
       predictions.push(this.#smoother.push({ t: window.firstMs, ...prediction }));
     });

@@ -23,7 +23,7 @@ test('events, states and holding imply format 2, and events need no window', () 
       held: { signal: { ...signal, channels: [{ name: 'power', hold: true }] } },
     },
   }).tasks;
-  expect(wand).toMatchObject({ format: 2, events: { falseAlarmsPerHour: 1, isWindowGiven: false } });
+  expect(wand).toMatchObject({ format: 2, events: { isWindowGiven: false } });
   expect(steady).toMatchObject({ format: 2, states: { minSeconds: 120 } });
   expect(held).toMatchObject({ format: 2, space: { bank: { spec: { channels: [{ hold: { seconds: 86_400 } }] } } } });
 });

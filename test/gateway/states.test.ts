@@ -1,3 +1,4 @@
+import { range } from 'd3-array';
 import { expect, test } from 'vitest';
 import { connectDevice } from '../../devices/js/index.ts';
 import { simulateWasher } from '../../simulator/washer.ts';
@@ -36,21 +37,27 @@ test('a washer that is taught four cycles afterwards is done once in each later 
   for (const { label, fromMs, toMs } of later[1].spans)
     expect(Math.abs(seconds[label] - (toMs - fromMs) / 1000)).toBeLessThan(200);
 
-  const signal = { rate: 0.1, channels: ['power'] };
-  const device = connectDevice({
-    url,
-    publicKey: gateway.publicKey,
-    task: 't',
-    device: 'd',
-    ...signal,
-    streaming: false,
-  });
-  const own = [];
-  device.on('change', (change) => own.push(change));
-  await expect.poll(() => device.model).toBeDefined();
-  for (const { timeMs, watts } of later.flatMap(({ reports }) => reports)) device.push([watts], timeMs);
-  await device.close();
-  expect(doneIn(own)).toHaveLength(ends.length);
+  const onDevice = async (readings) => {
+    const options = { url, publicKey: gateway.publicKey, task: 't', device: 'd', streaming: false };
+    const device = connectDevice({ ...options, rate: 0.1, channels: ['power'] });
+    const heard = { changes: [], predictions: [] };
+    device.on('change', (change) => heard.changes.push(change));
+    device.on('prediction', (prediction) => heard.predictions.push(prediction));
+    await expect.poll(() => device.model).toBeDefined();
+    for (const { timeMs, watts } of readings) device.push([watts], timeMs);
+    await device.close();
+    return heard;
+  };
+  const reports = later.flatMap((cycle) => cycle.reports);
+  const own = await onDevice(reports);
+  expect(doneIn(own.changes)).toHaveLength(ends.length);
+
+  // Readings that fall between two samples are held, and not interpolated.
+  const samples = range(reports[0].timeMs, reports.at(-1).timeMs + 1, 10_000).map((timeMs) => ({
+    timeMs,
+    watts: reports.findLast((reading) => reading.timeMs <= timeMs).watts,
+  }));
+  expect(await onDevice(samples)).toEqual(own);
 });
 
 test('time moves on for a channel that holds, until its limit', async () => {

@@ -1,5 +1,5 @@
 // Learns from labelled recordings how long a prediction has to last to be a change of state. See docs/method.md#states.
-import { max, quantile } from 'd3-array';
+import { cross, max, quantile, range } from 'd3-array';
 import type { CompactModel } from '../../model/format.ts';
 import { classify } from '../../model/model.ts';
 import { advanceState, createStateMachine, STATE_PLACE, WAIT_MAX_MS, type Waits } from '../../model/states.ts';
@@ -15,6 +15,8 @@ interface Pause {
 
 /** The next pause may be so much longer than any so far. */
 const MARGIN = 1.2;
+/** Later windows fall anywhere within a hop, so the recordings are cut from this many starts. */
+const PHASES = 4;
 /** Without any pause, a change lasts so many hops. */
 const HOPS_MIN = 2;
 /** Without recordings of raw samples, it lasts this long. */
@@ -30,7 +32,10 @@ export function learnWaits(model: CompactModel, segments: readonly Segment[]): W
     return { leaveMs: waits, enterMs: waits };
   }
   const msOf = (samples: number): number => (1000 * samples) / spec.rate;
-  const pauses = segments.flatMap((segment) => segment.spans.flatMap((_, at) => pausesIn(model, segment, at)));
+  const offsets = range(0, spec.hop, Math.ceil(spec.hop / PHASES));
+  const pauses = segments.flatMap((segment) =>
+    cross(range(segment.spans.length), offsets).flatMap(([place, offset]) => pausesIn(model, segment, place, offset)),
+  );
   const spans = segments.flatMap((segment) => segment.spans);
   const waitOver = (own: Pause[], visitMs = Infinity): number => {
     const longest = max(own, ({ ms }) => ms) ?? 0;
@@ -58,7 +63,7 @@ export function learnWaits(model: CompactModel, segments: readonly Segment[]): W
  * Runs the state machine itself along a span, with endless waits, and notes how far each candidate gets. At the span's
  * ends its neighbour may still or already be predicted, as when the label is a little off, and that is no pause.
  */
-function pausesIn(model: CompactModel, segment: Segment, place: number): Pause[] {
+function pausesIn(model: CompactModel, segment: Segment, place: number, offset: number): Pause[] {
   const { label, from, to } = segment.spans[place];
   const { bank, columns } = model.inputs;
   if (!bank) return [];
@@ -66,7 +71,7 @@ function pausesIn(model: CompactModel, segment: Segment, place: number): Pause[]
   const own = { ...segment, channels: columns.map(({ index }) => segment.channels[index]) };
   const predictions: string[] = [];
   const lead = (STATE_PLACE - 0.5) * window;
-  for (let middle = from - lead; middle < to - lead; middle += hop)
+  for (let middle = from + offset - lead; middle < to - lead; middle += hop)
     predictions.push(classify(model, computeFeatures(bank, windowAround(own, middle, window))).label);
   const isOwn = (neighbour?: LabelledExtent) => (predicted: string) =>
     predicted === label || (neighbour !== undefined && predicted !== neighbour.label);
