@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const SLOW =
-  /(gateway\/hapt|c\/parity|cluster\/cluster|test\/package|web\/dashboard|simulator\/faults|guides\/guides)\.test\.ts$/;
+  /(gateway\/(hapt|events)|c\/(parity|events)|cluster\/cluster|test\/package|web\/(dashboard|phone-teaching|recordings)|simulator\/faults|guides\/guides)\.test\.ts$/;
 
 /** A slow file that starts last would leave the other workers idle. */
 class SlowFirst extends BaseSequencer {

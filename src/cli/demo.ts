@@ -11,7 +11,7 @@ import { runScenario } from './demo/run.ts';
 import { haptScenario, type Scenario, simulatedScenario } from './demo/scenario.ts';
 import { showScreen } from './demo/screen.ts';
 import { DemoState } from './demo/state.ts';
-import { EVENTS_TASK, runWrist } from './demo/wrist.ts';
+import { EVENTS_TASK, startWrist } from './demo/wrist.ts';
 import { positiveNumber, wholeNumber } from './options.ts';
 import { withStop } from './stop.ts';
 
@@ -72,7 +72,7 @@ async function runDemo(scenario: Scenario, stop: Promise<void>, folder: string, 
     gestures: { signal: PHONE_SIGNAL, ...RELEASES },
     [EVENTS_TASK]: { signal: WRIST_SENSOR, events: true, ...RELEASES },
   };
-  await claimFolder(folder, task);
+  await claimFolder(folder, [task, EVENTS_TASK]);
   const { ports, taken } = await choosePorts(folder, opensLan);
   const config = {
     mqtt: { port: ports.mqtt },
@@ -99,7 +99,7 @@ async function runDemo(scenario: Scenario, stop: Promise<void>, folder: string, 
   gateway.status$.subscribe((status) => status.task === task && state.setStatus(status));
   const closeView = process.stdout.isTTY && process.env.TERM !== 'dumb' ? showScreen(state) : showLines(state);
   const ending = new AbortController();
-  const wrist = runWrist(gateway, (text) => state.note(text), ending.signal);
+  const stopWrist = startWrist(gateway, (text) => state.note(text));
   try {
     await keepPorts(folder, ports, gateway.addresses);
     for (const port of taken)
@@ -108,7 +108,7 @@ async function runDemo(scenario: Scenario, stop: Promise<void>, folder: string, 
   } finally {
     ending.abort();
     closeView();
-    await Promise.all([fleet.close(), wrist]);
+    await Promise.all([fleet.close(), stopWrist()]);
     await gateway.close();
   }
   return state;

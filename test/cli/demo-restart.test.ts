@@ -57,17 +57,17 @@ test('a pairing and what it taught outlast the demo, whose fleet starts from not
 test("what a user's device taught the fleet's task stays, and another gateway's folder is refused", async () => {
   const [own, other] = [scratchFolder(), scratchFolder()];
   const tasks = { har: { signal: SOURCES.body.signal } };
-  await claimFolder(own, 'har');
+  await claimFolder(own, ['har']);
   const gateway = await openGateway(tasks, { state: own });
   const peer = await connectPeer(gateway.addresses.mqtt, 'har');
   await Promise.all([peer.send('samples/simulated01', frame('walking')), peer.send('samples/mine', frame('wave'))]);
   await peer.settled({ accepted: 2 });
   await gateway.close();
 
-  await claimFolder(own, 'har');
+  await claimFolder(own, ['har']);
   const again = await connectPeer((await openGateway(tasks, { state: own })).addresses.mqtt, 'har');
   expect(Object.keys((await again.settled({ online: true })).classes)).toEqual(['wave']);
 
   await (await openGateway(tasks, { state: other })).close();
-  await expect(claimFolder(other, 'har')).rejects.toThrow("holds another gateway's state");
+  await expect(claimFolder(other, ['har'])).rejects.toThrow("holds another gateway's state");
 });

@@ -15,8 +15,8 @@ import type { Store } from '../../store/store.ts';
 
 const PORTS_FILE = 'demo-ports.json';
 const HOSTS = { mqtt: '127.0.0.1', http: '127.0.0.1', lan: '0.0.0.0' };
-/** The names of simulated wearers and pumps, and of HAPT's people. */
-const FLEET_NAME = /^(simulated|simulated-pump|user)\d\d$/;
+/** The names of simulated wearers, pumps and wrists, and of HAPT's people. */
+const FLEET_NAME = /^(simulated|simulated-pump|simulated-wrist|user)\d\d$/;
 
 const port = z.int().min(0).max(65_535).default(0);
 const portsSchema = z.object({ mqtt: port, http: port, lan: port });
@@ -25,7 +25,7 @@ const portsSchema = z.object({ mqtt: port, http: port, lan: port });
 export type DemoPorts = z.output<typeof portsSchema>;
 
 /** Takes back what the fleet taught in the last run. Another gateway's folder is not the demo's to empty, and is refused. */
-export async function claimFolder(folder: string, fleetTask: string): Promise<void> {
+export async function claimFolder(folder: string, fleetTasks: string[]): Promise<void> {
   const lifetime = new Lifetime();
   try {
     const store = await openStore(folder, lifetime);
@@ -35,13 +35,13 @@ export async function claimFolder(folder: string, fleetTask: string): Promise<vo
       return await writeWhole(join(folder, PORTS_FILE), '{}\n', 0o600);
     }
     const { tasks, log } = await loadTasks({ store, folder }, plans, { logger: SILENT });
-    const devices = tasks.find(({ plan }) => plan.name === fleetTask)?.devices.all() ?? [];
-    const fleet = devices.map(({ name }) => name).filter((name) => FLEET_NAME.test(name));
-    if (fleet.length === devices.length) return await eraseTask(store, fleetTask);
-    // A user's device has joined the fleet's task, and its examples stay.
-    await Promise.all(
-      fleet.map((device) => log.append(fleetTask, { type: 'command', command: { command: 'forget', device } })),
-    );
+    for (const task of fleetTasks) {
+      const devices = tasks.find(({ plan }) => plan.name === task)?.devices.all() ?? [];
+      const fleet = devices.map(({ name }) => name).filter((name) => FLEET_NAME.test(name));
+      const forget = (device: string) => log.append(task, { type: 'command', command: { command: 'forget', device } });
+      // Where a user's device has joined the fleet's task, its examples stay.
+      await (fleet.length === devices.length ? eraseTask(store, task) : Promise.all(fleet.map(forget)));
+    }
   } finally {
     await lifetime.end();
   }

@@ -1,6 +1,5 @@
 // The demo's events: a simulated wrist shows each gesture three times, and from then on counts them by itself.
 import { setTimeout as delay } from 'node:timers/promises';
-import { filter, firstValueFrom } from 'rxjs';
 import { connectDevice } from '../../../devices/js/index.ts';
 import { type Gesture, simulateWrist, WRIST_SENSOR } from '../../../simulator/gestures.ts';
 import type { Recording } from '../../../simulator/recording.ts';
@@ -12,13 +11,18 @@ const SHOWN: Gesture[] = ['flick', 'tap', 'shake'];
 const REST_SECONDS = 3;
 const PERIOD_MS = 1000 / WRIST_SENSOR.rate;
 
-/** Runs until `signal` aborts it. `note` hears of the first event of each kind. */
-export async function runWrist(gateway: Gateway, note: (text: string) => void, signal: AbortSignal): Promise<void> {
+/** Gives the function that stops it. `note` hears of the first event of each kind. */
+export function startWrist(gateway: Gateway, note: (text: string) => void): () => Promise<void> {
+  const ending = new AbortController();
+  const running = runWrist(gateway, note, ending.signal);
+  return () => {
+    ending.abort();
+    return running;
+  };
+}
+
+async function runWrist(gateway: Gateway, note: (text: string) => void, signal: AbortSignal): Promise<void> {
   const wrist = simulateWrist(1);
-  const status = await firstValueFrom(gateway.status$.pipe(filter(({ task }) => task === EVENTS_TASK)), {
-    defaultValue: undefined,
-  });
-  if (!status || signal.aborted) return;
   const { publicKey, addresses } = gateway;
   const device = connectDevice({
     url: addresses.mqtt,
@@ -38,18 +42,15 @@ export async function runWrist(gateway: Gateway, note: (text: string) => void, s
     ...SHOWN.flatMap((gesture) => Array(3).fill([gesture, REST_SECONDS]).flat()),
   ]);
   const width = WRIST_SENSOR.channels.length;
-  const isTaught = Object.keys(status.classes).length > 0;
-  let nowMs = Date.now() - (isTaught ? 0 : (PERIOD_MS * lesson.samples.length) / width);
+  const startMs = Date.now() - (PERIOD_MS * lesson.samples.length) / width;
+  let nowMs = startMs;
   function push({ samples }: Recording): void {
     for (let at = 0; at < samples.length; at += width, nowMs += PERIOD_MS)
       device.push(samples.subarray(at, at + width), nowMs);
   }
-  if (!isTaught) {
-    const startMs = nowMs;
-    push(lesson);
-    for (const { label, from, to } of lesson.spans)
-      device.label(label, { from: startMs + from * PERIOD_MS, to: startMs + to * PERIOD_MS });
-  }
+  push(lesson);
+  for (const { label, from, to } of lesson.spans)
+    device.label(label, { from: startMs + from * PERIOD_MS, to: startMs + to * PERIOD_MS });
   for (let turn = 0; !signal.aborted; turn++) {
     push(wrist.perform([SHOWN[turn % SHOWN.length], REST_SECONDS]));
     await delay(Math.max(0, nowMs - Date.now()), undefined, { signal }).catch(() => {});
