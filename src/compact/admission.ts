@@ -3,7 +3,7 @@ import { group, mean, rollups } from 'd3-array';
 import type { Example, LearnerSnapshot } from '../learn/learner.ts';
 import { createRandom } from '../learn/random.ts';
 import { type ClassSample, recordedCount } from '../learn/reservoir.ts';
-import { lookalikeOf } from './lookalikes.ts';
+import { nearestClass } from './lookalikes.ts';
 import { outlyingExamples } from './outliers.ts';
 
 /** What an operator has let in. Plain data, and part of the stored format. */
@@ -34,6 +34,8 @@ const ESTABLISHED_FACTOR = 8;
 
 /** Real classes mostly come one or two at a time. */
 const MANY_NEWCOMERS = 3;
+/** A class with at most this many examples is short, as one from a slip of the hand is. */
+const SHORT_CLASS_EXAMPLES = 10;
 
 export function hasEnough(label: string, exampleCount: number, released: readonly string[]): boolean {
   return exampleCount >= (released.includes(label) ? 1 : CLASS_EXAMPLES_MIN);
@@ -69,19 +71,23 @@ export function admitExamples({ learner, heldOut, released, admitted, seed }: Ap
       released,
     ),
   );
-  const lookalikes = usual.flatMap((sample) => {
+  const newcomers = usual.flatMap((sample) => {
     const { label } = sample;
     if (released.includes(label) || admitted?.classes.includes(label)) return [];
     const established = usual.filter(
       (other) => released.includes(other.label) || recordedCount(other) >= ESTABLISHED_FACTOR * recordedCount(sample),
     );
-    const like =
-      twins.get(label) ??
-      (isSparse
-        ? lookalikeOf(sample, established, { random: createRandom(seed, 'lookalike', label), isAmongMany })
-        : undefined);
-    return like === undefined ? [] : { label, like };
+    const [twin, random] = [twins.get(label), createRandom(seed, 'lookalike', label)];
+    const isShort = recordedCount(sample) <= SHORT_CLASS_EXAMPLES;
+    if (twin !== undefined) return { label, like: twin, isDistinct: false, isShort };
+    const nearest = isSparse && nearestClass(sample, established, { random, isAmongMany });
+    return nearest ? { label, like: nearest.label, isDistinct: nearest.isDistinct, isShort } : [];
   });
+  // In a burst of slips a few stand out by chance, so all short classes then wait for more examples.
+  const isBurst = newcomers.filter(({ isShort, isDistinct }) => isShort && !isDistinct).length >= MANY_NEWCOMERS;
+  const lookalikes = newcomers
+    .filter(({ isShort, isDistinct }) => !isDistinct || (isBurst && isShort))
+    .map(({ label, like }) => ({ label, like }));
   const devices = rollups(
     [...outlying].filter(({ isCopy }) => !isCopy),
     ({ length }) => length,

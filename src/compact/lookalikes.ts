@@ -27,12 +27,15 @@ const EXAMPLES_MEASURED = 128;
 /** Of one sample: its mean, and the logarithm of its spread, in each feature. */
 type Summary = Float64Array;
 
-/** The nearest of the established classes, unless the new one can be told from it. One of many newcomers is suspect. */
-export function lookalikeOf(
+/**
+ * The nearest established class that the new one cannot be told from or, where it is distinct, the nearest of all.
+ * One of many newcomers is suspect.
+ */
+export function nearestClass(
   newcomer: ClassSample,
   established: readonly ClassSample[],
   { random, isAmongMany }: { random: Random; isAmongMany: boolean },
-): string | undefined {
+): { label: string; isDistinct: boolean } | undefined {
   const own = runsOf(newcomer);
   if (own.length === 0) return undefined;
   const rivals = established
@@ -46,7 +49,7 @@ export function lookalikeOf(
       : (quantile(imitated, DISTINCT.quantile) as number);
     return { label, distance, isDistinct: errors > DISTINCT.errorsMin && distance > bar };
   });
-  return tests.filter(({ isDistinct }) => !isDistinct).sort((a, b) => a.distance - b.distance)[0]?.label;
+  return tests.sort((a, b) => Number(a.isDistinct) - Number(b.isDistinct) || a.distance - b.distance)[0];
 }
 
 /** Names with nothing in common, such as "a" and "b", are no misspellings of each other however short they are. */

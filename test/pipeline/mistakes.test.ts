@@ -46,6 +46,17 @@ test('a real new class is released with its first five examples', async () => {
   expect([released().at(-1), status().warnings]).toEqual(['new', []]);
 });
 
+test('in a burst of misspelt labels, a short real class waits only for more examples', async () => {
+  const { sendRuns, release, released } = await taughtFleet();
+  const [run] = vectorRuns('pump-1', 1, 1, ['new']);
+  sendRuns([...misspelt(vectorRuns('pump-0', 10, 1).slice(20)), { ...run, windows: run.windows.slice(0, 6) }]);
+  await release();
+  expect(released()).not.toContain('new');
+  sendRuns([{ ...run, windows: run.windows.slice(6, 12) }]);
+  await release();
+  expect(released().slice(4)).toEqual(['new']);
+});
+
 test.for(['Idle', 'id le', 'ｉｄｌｅ', 'idle\u200b'])(
   'the name %j is warned of with its first example',
   async (label) => {

@@ -29,7 +29,8 @@ export async function auditMessages(folder: string, { acknowledged }: Crowd) {
   const [survivor, unbroken] = ['state', 'unbroken'].map((name) => new Store(join(folder, name)));
   const tape = readTape(join(folder, 'tape'));
   const uses = new Map<string, number>();
-  let [missing, surplus, differing, recordingsThatDiffer, recordings] = [0, 0, 0, 0, 0];
+  let [missing, surplus, differing, recordings] = [0, 0, 0, 0];
+  const recordingFaults: string[] = [];
   for (const plan of resolveConfig({ tasks: TASKS }).tasks) {
     const [killed, replayed] = [survivor, unbroken].map((store) => loadTask(store, plan));
     const log$ = new Subject();
@@ -46,7 +47,9 @@ export async function auditMessages(folder: string, { acknowledged }: Crowd) {
     if (!isDeepStrictEqual(memoryOf(killed), memoryOf(replayed))) differing++;
     const kept = samplesOf(killed);
     const windows = kept.reduce((sum, [recording]) => sum + recording.windows, 0);
-    if (!isDeepStrictEqual(kept, samplesOf(replayed)) || windows < killed.learned) recordingsThatDiffer++;
+    if (!isDeepStrictEqual(kept, samplesOf(replayed))) recordingFaults.push(`${plan.name}: other samples are kept`);
+    if (windows < killed.learned)
+      recordingFaults.push(`${plan.name}: ${windows} of ${killed.learned} windows are kept`);
     recordings += kept.length;
   }
   await Promise.all([survivor.close(), unbroken.close()]);
@@ -57,8 +60,9 @@ export async function auditMessages(folder: string, { acknowledged }: Crowd) {
     learnedTwice: twice.length + surplus,
     learnersThatDiffer: differing,
     recordings,
-    recordingsThatDiffer,
+    recordingsThatDiffer: recordingFaults.length,
     culprits: [
+      ...recordingFaults,
       ...lost.slice(0, 5).map((name) => `lost: ${name}`),
       ...twice.slice(0, 5).map((name) => `twice: ${name}`),
     ],
