@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import { randomLcg, randomNormal } from 'd3-random';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -171,6 +172,18 @@ test('a release that was fitted to withdrawn examples is replaced, whatever the 
   label(null, 25, 30);
   await release();
   expect(status().profiles.default).toMatchObject({ release: 2, reason: 'the examples were edited' });
+});
+
+test('a resampled window counts under its own recording, even if it is completed in the next chunk', () => {
+  const fold = open({ signal: { ...SIGNAL, window: 8, hop: 1 }, learner: { examplesPerClass: 10, replay: 0 } });
+  for (let second = 0; second < 400; second++) {
+    const ax = Array.from({ length: 47 }, (_, row) => sampleAt(47 * second + row));
+    fold.send('samples', 'd', { t: EPOCH_MS + 1000 * second, rate: 47, label: 'ab'[second % 2], channels: { ax } });
+  }
+  const windows = fold.list().map(({ windows }) => windows);
+  expect(fold.task.ingest.recordings.all().length).toBeGreaterThan(1);
+  expect(sum(windows)).toBe(sum(Object.values(fold.classes())));
+  expect(new Set(windows.slice(0, -1)).size).toBe(1);
 });
 
 describe('after a reboot', () => {

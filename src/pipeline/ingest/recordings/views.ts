@@ -33,6 +33,7 @@ function list({ recordings, clock }: Ingest, { device, label, unlabelled }: Reco
   for (const chunk of recordings.all()) {
     if (device !== undefined && chunk.device !== device) continue;
     const { isVector } = recordings.catalogue.layouts[chunk.layout];
+    const [before, firstNew] = [latest.get(chunk.device), reports.length];
     for (const piece of isVector ? vectorsIn(chunk) : piecesOf(chunk)) {
       const last = latest.get(chunk.device);
       const pauseMs = last?.clock === chunk.clock && last.label === piece.label ? piece.fromMs - last.toMs : Infinity;
@@ -48,6 +49,9 @@ function list({ recordings, clock }: Ingest, { device, label, unlabelled }: Reco
         latest.set(chunk.device, reports[reports.length - 1]);
       }
     }
+    // Resampling reads ahead, so a chunk's first windows can lie wholly in the recording before it.
+    if (!isVector)
+      countWindows(chunk, [...(before?.clock === chunk.clock ? [before] : []), ...reports.slice(firstNew)]);
   }
   return reports.filter((report) =>
     report.label === null ? unlabelled : label === undefined || report.label === label,
@@ -61,19 +65,21 @@ function vectorsIn({ windowStarts, windowLabels }: Chunk): Piece[] {
 }
 
 /** Its runs, cut wherever the label changes. */
-function piecesOf({ runs, spans, windowStarts, windowLabels }: Chunk): Piece[] {
-  const pieces = runs.flatMap(([start, end]) => {
+function piecesOf({ runs, spans }: Chunk): Piece[] {
+  return runs.flatMap(([start, end]) => {
     const cuts = spans.flatMap(({ fromMs, toMs }) => [fromMs, toMs]).filter((ms) => ms > start && ms < end);
     return [start, ...cuts]
       .map((fromMs, at) => ({ fromMs, toMs: cuts[at] ?? end }))
       .filter(({ fromMs, toMs }) => toMs - fromMs > SLACK_MS)
       .map((span) => ({ ...span, label: labelCovering({ spans }, span.fromMs, span.fromMs) ?? null, windows: 0 }));
   });
+}
+
+function countWindows({ windowStarts, windowLabels }: Chunk, pieces: Piece[]): void {
   for (const [at, firstMs] of windowStarts.entries()) {
     const piece = pieces.find(({ label, toMs }) => label === windowLabels[at] && toMs > firstMs + SLACK_MS);
     if (piece) piece.windows++;
   }
-  return pieces;
 }
 
 function plot(ingest: Ingest, { points, ...asked }: Stretch & { points: number }): RecordingPlot | undefined {
