@@ -18,7 +18,10 @@ export default async function () {
 async function score({ training, unseen }, isLate) {
   const fold = openHaptTask();
   for (const { device, label, from, channels } of training) {
-    const named = fold.task.plan.space.bank.spec.channels.map(({ name }, at) => [name, new Uint8Array(channels[at].buffer)]);
+    const named = fold.task.plan.space.bank.spec.channels.map(({ name }, at) => [
+      name,
+      new Uint8Array(channels[at].buffer),
+    ]);
     fold.send('samples', device, { t: from, channels: Object.fromEntries(named), ...(!isLate && { label }) });
     fold.wait(1000);
   }
