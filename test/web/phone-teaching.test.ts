@@ -18,6 +18,7 @@ async function pairPhone(context: TestContext, tasks: object = TASKS) {
     return { gateway, peer: await connectPeer(gateway.addresses.mqtt, 't') };
   }
   let served = await serve();
+  let isServing = true;
   const post = (path: string, body: object) => apiOf(served.gateway)(`/api/tasks/t/${path}`, body);
   const invite = async (): Promise<string> => (await (await post('pairings', {})).json()).url;
   const link = await invite();
@@ -44,19 +45,23 @@ async function pairPhone(context: TestContext, tasks: object = TASKS) {
     dashboard: () => served.gateway.dashboard,
     revoke: () => whittle('device', 'revoke', name, '--state', config.state),
     command: async (body: object) => expect((await post('commands', body)).status).toBe(200),
+    /** Ends once a gateway that is up has acknowledged it all, so that a command which follows comes after it. */
     async teach(label: string, gesture: Gesture, seconds: number): Promise<void> {
       await add(label);
       await button(`Hold for ${label}`).focus();
       await page.keyboard.down('Space');
       await perform(gesture, seconds);
       await page.keyboard.up('Space');
+      if (isServing) await expect.poll(() => countStored(page)).toBe(0);
     },
     async stopGateway(): Promise<void> {
+      isServing = false;
       await served.gateway.close();
       await see('Offline');
     },
     async startGateway(): Promise<void> {
       served = await serve();
+      isServing = true;
     },
     /** Leaves the page once all that it gave IndexedDB is written. */
     async leave(): Promise<void> {
@@ -229,17 +234,18 @@ test('a recording under the wrong button is undone after a reload, and its relea
   const phone = await pairPhone(context);
   await phone.teach('wave', 'wave', 11);
   await phone.teach('shake', 'shake', 11);
-  await phone.expectClasses({ wave: windowsIn(11), shake: windowsIn(11) });
-  const { classes } = phone.peer().status();
   await phone.teach('twist', 'twist', 11);
-  const { releases } = await phone.peer().settled({ profiles: { default: { classes: ['wave', 'shake', 'twist'] } } });
+  const before = await phone.peer().settled({ profiles: { default: { classes: ['wave', 'shake', 'twist'] } } });
+  // A status that knows the third class has counted all of the first two.
+  const { wave, shake } = before.classes;
+  expect({ wave, shake }).toEqual({ wave: windowsIn(11), shake: windowsIn(11) });
   await phone.leave();
   await phone.comeBack();
   await phone.perform('still', 2);
   await phone.button('Undo 11 s of twist').click();
-  await phone.expectClasses(classes);
+  await phone.expectClasses({ wave, shake });
   const after = await phone.peer().settled({ profiles: { default: { classes: ['wave', 'shake'] } } });
-  expect(after.releases.default).toBeGreaterThan(releases.default);
+  expect(after.releases.default).toBeGreaterThan(before.releases.default);
   await phone.button('Remove twist').waitFor();
 });
 
