@@ -1,5 +1,4 @@
 // A model trained on HAPT, and how closely a chip follows TypeScript with it on the unseen subjects.
-import { loadHapt } from '../../simulator/hapt.ts';
 import { BODY_SIGNAL, type Segment } from '../../simulator/recording.ts';
 import { compact } from '../../src/compact/compact.ts';
 import { createLearner } from '../../src/learn/create.ts';
@@ -7,6 +6,7 @@ import { decodeModel } from '../../src/model/format.ts';
 import { signalSpace } from '../../src/model/inputs.ts';
 import { classifyLevels, quantiseFeatures } from '../../src/model/projection.ts';
 import { computeFeatures } from '../../src/signal/features.ts';
+import { sharedHapt } from '../support/hapt.ts';
 import { ask, type Probe } from './probe.ts';
 
 const { window, hop, channels: names } = BODY_SIGNAL;
@@ -25,7 +25,7 @@ export function windowsOf({ samples }: Segment): Float32Array[][] {
 export async function trainOnHapt(folder: string, { seed = 1, stride = 1, format = 1 } = {}): Promise<Uint8Array> {
   const space = signalSpace({ ...HAPT_SPEC, format });
   const learner = createLearner({ features: space.names, seed });
-  for (const segment of await loadHapt(folder, { subjects: 'training' })) {
+  for (const segment of await sharedHapt(folder, 'training')) {
     for (const channels of windowsOf(segment).filter((_, at) => at % stride === 0)) {
       learner.learn(computeFeatures(space.bank, channels), segment.label);
     }

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { loadHapt } from '../../simulator/hapt.ts';
 import { below, createRandom, uniform } from '../../src/learn/random.ts';
 import { decodeModel } from '../../src/model/format.ts';
 import { featureNames } from '../../src/model/inputs.ts';
@@ -7,6 +6,7 @@ import { classifyLevels, quantiseFeatures } from '../../src/model/projection.ts'
 import { computeFeatures, type Feature } from '../../src/signal/features.ts';
 import { FEATURE_KINDS, FORMATS, KINDS } from '../../src/signal/kinds.ts';
 import { transformSize } from '../../src/signal/spectrum.ts';
+import { sharedHapt } from '../support/hapt.ts';
 import { runOf } from '../support/mixtures.ts';
 import { needsData } from '../support/needs.ts';
 import { compareOnHapt, trainOnHapt } from './hapt.ts';
@@ -213,7 +213,7 @@ describe.for(CHIPS)('on the %s', (chip) => {
     const folder = needsData(context, 'hapt');
     const probe = await probeOf(context, chip);
     haptModels[format] ??= trainOnHapt(folder, { stride: 4, format });
-    const result = await compareOnHapt(probe, await haptModels[format], await loadHapt(folder, { subjects: 'unseen' }));
+    const result = await compareOnHapt(probe, await haptModels[format], await sharedHapt(folder, 'unseen'));
     expect(result.windows).toBe(2877);
     expect(result.correct / result.windows).toBeGreaterThan(0.85);
     expect(result.sameLabels / result.windows).toBeGreaterThanOrEqual(0.999);

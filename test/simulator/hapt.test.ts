@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { loadHapt } from '../../simulator/hapt.ts';
 import { bySubject, type Segment } from '../../simulator/recording.ts';
 import { scratchFolder } from '../support/command.ts';
+import { sharedHapt } from '../support/hapt.ts';
 import { needsData } from '../support/needs.ts';
 import { countWindows, writeTinyHapt } from './support.ts';
 
@@ -38,8 +39,8 @@ test('a wrong folder, and a damaged, short or missing file, are named', async ()
 
 test('the published data gives 7,136 training and 2,877 unseen windows', async (context) => {
   const folder = needsData(context, 'hapt');
-  const training = await loadHapt(folder, { subjects: 'training' });
-  const unseen = await loadHapt(folder, { subjects: 'unseen' });
+  const training = await sharedHapt(folder, 'training');
+  const unseen = await sharedHapt(folder, 'unseen');
   expect([bySubject(training).length, countWindows(training)]).toEqual([21, 7136]);
   expect([bySubject(unseen).length, countWindows(unseen)]).toEqual([9, 2877]);
 });

@@ -1,25 +1,17 @@
 import { filter, firstValueFrom } from 'rxjs';
 import { sendSegments } from '../../simulator/fleet.ts';
-import { loadHapt } from '../../simulator/hapt.ts';
 import { BODY_SIGNAL } from '../../simulator/recording.ts';
 import { scoreModel } from '../../simulator/score.ts';
 import { createGateway } from '../../src/index.ts';
 import { decodeModel } from '../../src/model/format.ts';
 import { ManualClock, teachInParts } from './clock.ts';
+import { sharedHapt } from './hapt.ts';
 
 const windowsIn = ({ samples }) =>
   Math.max(0, Math.floor((samples.length / 6 - BODY_SIGNAL.window) / BODY_SIGNAL.hop) + 1);
 
 /** The gate has a turn after each, about as often as it finds one in a stream that comes at full speed. */
 const PARTS = 5;
-
-const loaded = new Map();
-
-function loadOnce(folder, options) {
-  const key = JSON.stringify([folder, options]);
-  if (!loaded.has(key)) loaded.set(key, loadHapt(folder, options));
-  return loaded.get(key);
-}
 
 /**
  * The whole loop on HAPT. The training subjects stream once over MQTT; the last release is scored by the device library
@@ -29,10 +21,10 @@ export async function runHaptLoop(
   folder: string,
   { seed = 1, order = 'recorded', broker = undefined, subjects = Infinity } = {},
 ) {
-  const all = await loadOnce(folder, { subjects: 'training', order });
+  const all = await sharedHapt(folder, 'training', order);
   const teachers = [...new Set(all.map(({ subject }) => subject))].slice(0, subjects);
   const training = all.filter(({ subject }) => teachers.includes(subject));
-  const unseen = await loadOnce(folder, { subjects: 'unseen' });
+  const unseen = await sharedHapt(folder, 'unseen');
   const tasks = { har: { signal: BODY_SIGNAL, seed, profiles: { default: { features: 16 } } } };
   const clock = new ManualClock();
   const gateway = await createGateway({ config: { tasks, broker, mqtt: { port: 0 } }, clock });

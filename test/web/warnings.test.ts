@@ -46,8 +46,9 @@ test('slips are shown and mended in any view, a release has one score, and a wor
   await page.getByRole('table', { name: 'Unused messages' }).getByText('label-unmatched').waitFor();
 
   const inFleet = page.getByRole('row', { name: /^\d+ current/ }).getByText(/%$/);
-  const score = `${(100 * peer.status().profiles.default.score).toFixed(1)}%`;
-  await expect.poll(() => inFleet.textContent()).toBe(score);
+  const scoreNow = () => `${(100 * peer.status().profiles.default.score).toFixed(1)}%`;
+  await expect.poll(async () => (await inFleet.textContent()) === scoreNow()).toBe(true);
+  const score = scoreNow();
   await showView(page, 'Learning');
   await page.getByRole('heading', { name: `has a mean recall of ${score}` }).waitFor();
   const recalls = (await page.locator('.matrix .margin').allTextContents()).map(Number.parseFloat);
