@@ -23,9 +23,11 @@ option(WHITTLE_EVENTS "Run models that detect events too" OFF)
 target_compile_definitions(whittle PUBLIC WHITTLE_EVENTS=$<BOOL:${WHITTLE_EVENTS}>)
 option(WHITTLE_STATES "Run models of steady states too" OFF)
 target_compile_definitions(whittle PUBLIC WHITTLE_STATES=$<BOOL:${WHITTLE_STATES}>)
+option(WHITTLE_INTEGER "Compute features from int16 counts, in fixed point" OFF)
+target_compile_definitions(whittle PUBLIC WHITTLE_INTEGER=$<BOOL:${WHITTLE_INTEGER}>)
 foreach(limit WHITTLE_FEATURES_MAX WHITTLE_CHANNELS_MAX WHITTLE_RANK_MAX WHITTLE_COMPONENTS_MAX WHITTLE_PART_MAX
               WHITTLE_WRITE_BYTES WHITTLE_SMOOTHING WHITTLE_FORMAT_MAX WHITTLE_EVENT_CLASSES_MAX
-              WHITTLE_UNSENT_MAX)
+              WHITTLE_UNSENT_MAX WHITTLE_SPREAD)
   if(DEFINED ${limit})
     target_compile_definitions(whittle PUBLIC ${limit}=${${limit}})
   endif()

@@ -22,4 +22,4 @@ clean:
 $(BUILD):
 	mkdir -p $@
 
--include examples/*/*.mk qemu/*.mk test/*.mk
+-include examples/*/*.mk qemu/*.mk simavr/*.mk test/*.mk

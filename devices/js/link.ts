@@ -92,7 +92,8 @@ export function openLink(transport: Transport, identity: Identity, listener: Lin
   };
 }
 
-function clientOf({ url, secret, mqtt: options, client }: Transport, identity: Identity): MqttClient {
+/** The caller's own client, or a new one that has the device's will and keeps trying. */
+export function clientOf({ url, secret, mqtt: options, client }: Transport, identity: Identity): MqttClient {
   if (client) {
     if (url !== undefined || secret !== undefined || options)
       throw new TypeError('give either url and mqtt, or a client of your own');
@@ -127,7 +128,7 @@ function willOf(identity: Identity): IClientOptions['will'] {
 }
 
 /** mqtt.js would wait for ever for an acknowledgement that is still due, so it is asked to be polite only without one. */
-function end(client: MqttClient, gracefully: boolean): Promise<void> {
+export function end(client: MqttClient, gracefully: boolean): Promise<void> {
   const idle = client.connected && Object.keys(client.outgoing).length === 0;
   return new Promise((resolve) => client.end(!(gracefully && idle), () => resolve()));
 }

@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   train: async () => (await import('./train.ts')).trainCommand,
   evaluate: async () => (await import('./evaluate.ts')).evaluateCommand,
   replay: async () => (await import('./replay.ts')).replayCommand,
+  forward: async () => (await import('./forward.ts')).forwardCommand,
   predict: async () => (await import('./predict.ts')).predictCommand,
   dashboard: async () => (await import('./dashboard.ts')).dashboardCommand,
   status: async () => (await import('./status.ts')).statusCommand,

@@ -6,6 +6,7 @@ import { decode } from '../protocol/encoding.ts';
 import type { InputsMessage } from '../protocol/messages.ts';
 import type { StatusMessage } from '../protocol/status.ts';
 import { DEFAULT_PREFIX, isName, NAME_RULE, type TaskAddress, topicOf } from '../protocol/topics.ts';
+import { printable, quote, quoteAll } from '../recordings/errors.ts';
 
 export interface BrokerFlags extends Omit<LoginSettings, 'password'> {
   broker: string;
@@ -85,6 +86,13 @@ export async function findTask(flags: BrokerFlags & TaskAddress): Promise<Remote
     client.subscribe([statusTopic, topicOf({ prefix, task: '+' }, 'inputs')], { qos: 1 });
   });
   return remote;
+}
+
+export function whyUnserved({ task, shownUrl, inputs, others }: RemoteTask): string {
+  if (inputs) return `the gateway of the task ${quote(task)} at ${shownUrl} is offline. Start it again`;
+  const cure =
+    others.length > 0 ? `It has ${quoteAll(others.toSorted())}` : 'Start "whittle serve" with it, or check --prefix';
+  return printable(`no gateway serves the task ${quote(task)} at ${shownUrl}. ${cure}`);
 }
 
 function flagOf(key: string): string {

@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
-import { printable, quote, quoteAll } from '../recordings/errors.ts';
+import { printable } from '../recordings/errors.ts';
 import { commaList, positiveNumber } from './options.ts';
 import { withReadingFlags } from './reading-flags.ts';
-import { type BrokerFlags, checkNames, findTask, type RemoteTask, withBrokerFlags } from './remote-task.ts';
+import { type BrokerFlags, checkNames, findTask, whyUnserved, withBrokerFlags } from './remote-task.ts';
 import { type FeedFlags, openFeed } from './replay/feed.ts';
 import { Player, type PlayFlags } from './replay/player.ts';
 import { describe, type Summary } from './replay/summary.ts';
@@ -52,11 +52,4 @@ async function replay(paths: string[], flags: Flags): Promise<void> {
   }
   console.log(flags.json ? JSON.stringify(summary) : describe(summary).map(printable).join('\n'));
   if (summary.refused > 0 || summary.interrupted) process.exitCode = 1;
-}
-
-function whyUnserved({ task, shownUrl, inputs, others }: RemoteTask): string {
-  if (inputs) return `the gateway of the task ${quote(task)} at ${shownUrl} is offline. Start it again`;
-  const cure =
-    others.length > 0 ? `It has ${quoteAll(others.toSorted())}` : 'Start "whittle serve" with it, or check --prefix';
-  return printable(`no gateway serves the task ${quote(task)} at ${shownUrl}. ${cure}`);
 }

@@ -5,22 +5,17 @@ import { featureNames } from '../../src/model/inputs.ts';
 import { classifyLevels, quantiseFeatures } from '../../src/model/projection.ts';
 import { computeFeatures, type Feature } from '../../src/signal/features.ts';
 import { FEATURE_KINDS, FORMATS, KINDS } from '../../src/signal/kinds.ts';
-import { transformSize } from '../../src/signal/spectrum.ts';
 import { sharedHapt } from '../support/hapt.ts';
-import { runOf } from '../support/mixtures.ts';
 import { needsData } from '../support/needs.ts';
-import { compareOnHapt, trainOnHapt } from './hapt.ts';
+import { clip, everyKind, IN_SAMPLE_UNITS, LENGTHS, motion, type Signal, windowOf } from './banks.ts';
+import { compareOnHapt, sharedHaptModel } from './hapt.ts';
 import { randomModel, richSignal, signalInputs, vectorInputs } from './models.ts';
-import { ask, CHIPS, MIXTURE_LIMITS, WIDE_LIMITS } from './probe.ts';
+import { AVR_LIMITS, ask, CHIPS, EMULATED_CHIPS, MIXTURE_LIMITS, WIDE_LIMITS } from './probe.ts';
 import { sharedProbes } from './shared-probes.ts';
 
-const probeOf = sharedProbes(`${WIDE_LIMITS} ${MIXTURE_LIMITS}`);
+const probeOf = sharedProbes(`${WIDE_LIMITS} ${MIXTURE_LIMITS}`, { avr: AVR_LIMITS });
 
-const clip = (value: number, limit: number) => Math.max(-limit, Math.min(limit, value));
-const motion = (at: number, axis: number, noise: number) => Math.sin(0.3 * at * (1 + axis)) + 0.4 * noise + axis;
-
-/** Sample `at` of a channel, given noise between −1 and 1. */
-const SIGNALS: Record<string, (at: number, axis: number, noise: number) => number> = {
+const SIGNALS: Record<string, Signal> = {
   ordinary: motion,
   zero: () => 0,
   constant: (_, axis) => 9.81 + axis,
@@ -37,26 +32,6 @@ const SIGNALS: Record<string, (at: number, axis: number, noise: number) => numbe
   'one sample missing': (at, axis, noise) => (axis === 1 && at === 2 ? Number.NaN : motion(at, axis, noise)),
 };
 
-function windowOf(signal: string, length: number): Float32Array[] {
-  const random = createRandom(signal, length);
-  return [0, 1, 2, 3].map((axis) =>
-    Float32Array.from({ length }, (_, at) => SIGNALS[signal](at, axis, 2 * uniform(random) - 1)),
-  );
-}
-
-const IN_SAMPLE_UNITS = [
-  'mean',
-  'deviation',
-  'min',
-  'max',
-  'diffMeanAbs',
-  'last',
-  'slope',
-  'window',
-  'spectrum',
-  'segment',
-];
-
 /** C sums in float32 and TypeScript in float64, so the difference grows with the window and the range of its samples. */
 function allowance({ kind }: Feature, expected: number, window: number, span: number): number {
   const length = Math.max(window, 256);
@@ -64,27 +39,11 @@ function allowance({ kind }: Feature, expected: number, window: number, span: nu
   return 1e-8 * length * span + 2e-7 * Math.abs(expected);
 }
 
-/** The whole bank. In its midst are both ends of the window and of the spectrum, of a channel and of a magnitude. */
-function everyKind(length: number, format = 2) {
-  const inputs = signalInputs(richSignal(length, format));
-  const places = { window: length, spectrum: transformSize(length) / 2 + 1 };
-  const runs = [1, 4].flatMap((source) =>
-    Object.entries(places).flatMap(([kind, end]) => {
-      const count = Math.min(end, 100);
-      return [0, end - count].flatMap((first) => runOf(kind, source, first, count));
-    }),
-  );
-  inputs.bank.features.splice(30, 0, ...runs);
-  return inputs;
-}
-
 function featureRequests(length: number, signals: string[], format = 2, inputs = everyKind(length, format)) {
-  const windows = signals.map((signal) => windowOf(signal, length));
+  const windows = signals.map((signal) => windowOf(SIGNALS, signal, length));
   const requests = [ask.sensor(4, length), ask.model(randomModel(inputs, { format })), ...windows.map(ask.features)];
   return { inputs, windows, requests };
 }
-
-const LENGTHS = [4, 5, 31, 100, 128, 129, 4096, 16_384];
 
 test.for(LENGTHS.flatMap((length) => FORMATS.map((format) => [length, format])))(
   'every feature agrees on windows of %i in format %i',
@@ -127,12 +86,19 @@ test('a feature is the same alone as among all the others', async (context) => {
   expect(replies.filter((_, at) => at % 2).map(({ value }) => value[0])).toEqual([...together.value]);
 });
 
-describe.for(['m0', 'm4'] as const)('the %s', (chip) => {
+describe.for(EMULATED_CHIPS)('the %s', (chip) => {
   test('computes the same bits as the host', async (context) => {
-    const requests = [
-      ...[5, 128].flatMap((length) => featureRequests(length, Object.keys(SIGNALS)).requests),
-      ...featureRequests(4096, ['huge']).requests,
-    ];
+    // An AVR runs no mixtures, and has no room for a long window.
+    const requests =
+      chip === 'avr'
+        ? [
+            ...featureRequests(5, Object.keys(SIGNALS), 2, signalInputs(richSignal(5, 2))).requests,
+            ...featureRequests(128, ['ordinary', 'huge', 'faint'], 2, signalInputs(richSignal(128, 2))).requests,
+          ]
+        : [
+            ...[5, 128].flatMap((length) => featureRequests(length, Object.keys(SIGNALS)).requests),
+            ...featureRequests(4096, ['huge']).requests,
+          ];
     const valuesOn = async (on) =>
       (await (await probeOf(context, on))(requests)).map(({ value }) =>
         ArrayBuffer.isView(value) ? [...value] : value,
@@ -141,8 +107,9 @@ describe.for(['m0', 'm4'] as const)('the %s', (chip) => {
   });
 
   test('counts its instructions', async (context) => {
-    const [{ instructions }] = await (await probeOf(context, chip))([ask.spin(500_000)]);
-    expect(Math.abs(instructions - 1_000_000)).toBeLessThan(25);
+    const [short, long] = await (await probeOf(context, chip))([ask.spin(10_000), ask.spin(60_000)]);
+    expect(Math.abs(long.instructions - short.instructions - 100_000)).toBeLessThan(10);
+    expect(Math.abs(short.instructions - 20_000)).toBeLessThan(chip === 'avr' ? 150 : 25);
   });
 });
 
@@ -190,11 +157,9 @@ function classifierCases() {
   ];
 }
 
-const haptModels: Promise<Uint8Array>[] = [];
-
 describe.for(CHIPS)('on the %s', (chip) => {
   test('the class and the confidence are exactly those of TypeScript', async (context) => {
-    const cases = classifierCases();
+    const cases = classifierCases().filter(({ vectors }) => chip !== 'avr' || vectors[0].length < 100);
     const requests = cases.flatMap(({ bytes, vectors }) => [
       ask.sensor(vectors[0].length),
       ask.model(bytes),
@@ -212,9 +177,11 @@ describe.for(CHIPS)('on the %s', (chip) => {
   test.for(FORMATS)('the unseen HAPT windows get the labels of TypeScript in format %i', async (format, context) => {
     const folder = needsData(context, 'hapt');
     const probe = await probeOf(context, chip);
-    haptModels[format] ??= trainOnHapt(folder, { stride: 4, format });
-    const result = await compareOnHapt(probe, await haptModels[format], await sharedHapt(folder, 'unseen'));
-    expect(result.windows).toBe(2877);
+    // The bench runs them all on the two chips that are slow to emulate.
+    const stride = { rv32: 8, avr: 60 }[chip] ?? 1;
+    const segments = (await sharedHapt(folder, 'unseen')).filter((_, at) => at % stride === 0);
+    const result = await compareOnHapt(probe, await sharedHaptModel(folder, format), segments);
+    if (stride === 1) expect(result.windows).toBe(2877);
     expect(result.correct / result.windows).toBeGreaterThan(0.85);
     expect(result.sameLabels / result.windows).toBeGreaterThanOrEqual(0.999);
     expect(result.sameDecisionsFromFeatures).toBe(result.windows);

@@ -1,20 +1,34 @@
 // Calls the C runtime on the host, under the sanitizers, or on an emulated chip. The other end is devices/c/test/probe.c.
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { transformSize } from '../../src/signal/spectrum.ts';
 import { make, runOrThrow } from '../support/c.ts';
 
-export const CHIPS = ['host', 'm0', 'm4'] as const;
+export const EMULATED_CHIPS = ['m0', 'm4', 'rv32', 'avr'] as const;
+export const CHIPS = ['host', ...EMULATED_CHIPS] as const;
 export type Chip = (typeof CHIPS)[number];
 
 /** Room for a whole feature bank. */
 export const WIDE_LIMITS = '-DWHITTLE_FEATURES_MAX=8192 -DWHITTLE_RANK_MAX=255';
+export const AVR_LIMITS = '-DWHITTLE_FEATURES_MAX=400 -DWHITTLE_RANK_MAX=255';
 export const MIXTURE_LIMITS = '-DWHITTLE_MIXTURES=1';
 export const EVENT_LIMITS = '-DWHITTLE_EVENTS=1';
 export const REJECT_LIMITS = '-DWHITTLE_REJECT=1';
+export const INTEGER_LIMITS = '-DWHITTLE_INTEGER=1';
 
-const BOARDS = { m0: ['-M', 'microbit', '-global', 'nrf51-soc.sram-size=0x100000'], m4: ['-M', 'mps2-an386'] };
-const EMULATION = '-display none -monitor none -serial none -nic none -semihosting -icount shift=3'.split(' ');
+const QEMU = '-display none -monitor none -serial none -nic none -semihosting';
+/** Each chip's compiler, and the command that runs an image. `run-avr` is built beside the image. */
+const TOOLS = {
+  m0: [
+    'arm-none-eabi-gcc',
+    `qemu-system-arm -M microbit -global nrf51-soc.sram-size=0x100000 ${QEMU} -icount shift=3 -kernel`,
+  ],
+  m4: ['arm-none-eabi-gcc', `qemu-system-arm -M mps2-an386 ${QEMU} -icount shift=3 -kernel`],
+  rv32: [
+    'riscv64-unknown-elf-gcc',
+    `qemu-system-riscv32 -M virt -cpu rv32,a=off,f=off,d=off -bios none ${QEMU} -icount shift=0 -kernel`,
+  ],
+  avr: ['avr-gcc', './run-avr'],
+};
 const KINDS = [
   'sensor',
   'model',
@@ -27,12 +41,15 @@ const KINDS = [
   'sizes',
   'spin',
   'detect',
+  'scale',
 ];
 
 export interface Reply<T> {
   value: T;
   instructions: number;
   stackBytes: number;
+  /** In instructions. */
+  longestPush: number;
 }
 
 export interface Request<T = unknown> {
@@ -65,28 +82,36 @@ function asEvents(words: Uint32Array) {
   return events;
 }
 
+function withMissing(rows: number[][]): Int16Array {
+  const missing = (row: number[]) => row.reduce((bits, count, at) => bits | (Number(Number.isNaN(count)) << at), 0);
+  return Int16Array.from(rows.flatMap((row) => [missing(row), ...row]));
+}
+
+const asFloats = ({ buffer }: Uint32Array) => new Float32Array(buffer);
+
 export const ask = {
   /** Names, or a count for the task's own order. A `windowMax` of 0 means vectors. Replies whether it was accepted. */
   sensor(values: string[] | number, windowMax = 0, { floatsShort = 0 } = {}) {
     const [count, names] = typeof values === 'number' ? [values, []] : [values.length, values];
-    const floats = windowMax && count * windowMax + transformSize(windowMax) - floatsShort;
     const text = Buffer.from(names.map((name) => `${name}\0`).join(''));
-    return request('sensor', ([status]) => status === 0, Uint32Array.of(count, windowMax, floats), text);
+    return request('sensor', ([status]) => status === 0, Uint32Array.of(count, windowMax, floatsShort), text);
   },
   /** Opens the model and swaps to it. Replies with the status's name. */
   model: (bytes: Uint8Array) => request('model', (words) => String.fromCharCode(...words), bytes),
   push: (rows: ArrayLike<number>) => request('push', asDecisions, Float32Array.from(rows)),
-  pushCounts(rows: number[][]) {
-    const missing = (row: number[]) => row.reduce((bits, count, at) => bits | (Number(Number.isNaN(count)) << at), 0);
-    return request('pushCounts', asDecisions, Int16Array.from(rows.flatMap((row) => [missing(row), ...row])));
-  },
+  pushCounts: (rows: number[][]) => request('pushCounts', asDecisions, withMissing(rows)),
+  scale: (scales: number[]) => request('scale', asNumbers, Float32Array.from(scales)),
   /** Replies with the event of the last reset or swap, and those of these rows. */
   detect: (rows: Float32Array) => request('detect', asEvents, rows),
   reset: () => request('reset', asNumbers),
   needs: () => request('needs', asNumbers),
-  features: (channels: Float32Array[]) => request('features', ({ buffer }) => new Float32Array(buffer), ...channels),
+  features: (channels: Float32Array[]) => request('features', asFloats, ...channels),
+  /** These two are for an integer build. */
+  detectInCounts: (rows: number[][]) => request('detect', asEvents, withMissing(rows)),
+  featuresOfCounts: (channels: Int16Array[], scales: number[]) =>
+    request('features', asFloats, Float32Array.from(scales), ...channels),
   classify: (features: Float32Array) => request('classify', (words) => asDecisions(words)[0], features),
-  sizes: () => request('sizes', asNumbers),
+  sizes: () => request('sizes', ([stateBytes, windowBytes, lag]) => ({ stateBytes, windowBytes, lag })),
   spin: (turns: number) => request('spin', asNumbers, Uint32Array.of(turns)),
 };
 
@@ -98,18 +123,20 @@ export async function buildProbe(parent: string, chip: Chip, limits = ''): Promi
   const image = await make(cwd, chip === 'host' ? 'probe' : `probe-${chip}.elf`, { LIMITS: limits });
   return async (requests) => {
     writeFileSync(join(cwd, 'requests'), Buffer.concat(requests.map(({ bytes }) => bytes)));
-    if (chip === 'host') await runOrThrow(image, [], { cwd });
-    else await runOrThrow('qemu-system-arm', [...BOARDS[chip], ...EMULATION, '-kernel', image], { cwd });
+    const [program, ...args] = [...(chip === 'host' ? [] : TOOLS[chip][1].split(' ')), image];
+    await runOrThrow(program, args, { cwd });
     const words = new Uint32Array(new Uint8Array(readFileSync(join(cwd, 'replies'))).buffer);
     let at = 0;
     return requests.map(({ decode }) => {
-      const [instructions, stackBytes, count] = words.subarray(at);
-      at += 3 + count;
-      return { instructions, stackBytes, value: decode(words.slice(at - count, at)) };
+      const [instructions, stackBytes, longestPush, count] = words.subarray(at);
+      at += 4 + count;
+      return { instructions, stackBytes, longestPush, value: decode(words.slice(at - count, at)) };
     });
   };
 }
 
 export function programsFor(chip: Chip): string[] {
-  return chip === 'host' ? ['make', 'cc'] : ['make', 'arm-none-eabi-gcc', 'qemu-system-arm'];
+  if (chip === 'host') return ['make', 'cc'];
+  const [compiler, command] = TOOLS[chip];
+  return ['make', compiler, ...(chip === 'avr' ? ['cc', 'simavr'] : command.split(' ', 1))];
 }

@@ -5,6 +5,7 @@
 #include "whittle_device.h"
 #include "whittle_message.h"
 #include "whittle_model.h"
+#include "whittle_serial.h"
 #include "whittle_states.h"
 #include "whittle_status.h"
 #include "whittle_stream.h"

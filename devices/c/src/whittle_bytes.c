@@ -7,14 +7,18 @@ bool whittle_bytes_equal_text(whittle_bytes_t bytes, const char *text) {
 }
 
 // Bit by bit: a model is checked once, and a table would cost a kilobyte of flash.
-uint32_t whittle_crc32(const uint8_t *data, size_t size) {
+uint32_t whittle_crc32_continue(uint32_t before, const uint8_t *data, size_t size) {
   const uint32_t polynomial = 0xedb88320u;
-  uint32_t crc = UINT32_MAX;
+  uint32_t crc = ~before;
   for (size_t at = 0; at < size; at++) {
     crc ^= data[at];
     for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? polynomial : 0);
   }
   return ~crc;
+}
+
+uint32_t whittle_crc32(const uint8_t *data, size_t size) {
+  return whittle_crc32_continue(0, data, size);
 }
 
 uint32_t whittle_uint32_at(const uint8_t *table, size_t index) {

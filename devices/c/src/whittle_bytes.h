@@ -21,6 +21,9 @@ bool whittle_bytes_equal_text(whittle_bytes_t bytes, const char *text);
 // The CRC-32 of zlib.
 uint32_t whittle_crc32(const uint8_t *data, size_t size);
 
+// The same over bytes that follow those whose CRC is `before`.
+uint32_t whittle_crc32_continue(uint32_t before, const uint8_t *data, size_t size);
+
 // The entry at `index` of a table.
 static inline uint16_t whittle_uint16_at(const uint8_t *table, size_t index) {
   return (uint16_t)(table[2 * index] | (unsigned)table[2 * index + 1] << 8);

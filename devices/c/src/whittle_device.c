@@ -33,6 +33,7 @@ whittle_status_t whittle_device_init(whittle_device_t *device, const whittle_con
   const whittle_sampling_t *sampling = &config->sampling;
   const bool samples_are_described = sampling->rate_hz > 0 && (!sampling->rows || sampling->length > 0);
   if (!takes_vectors(config) && !samples_are_described) return WHITTLE_ERROR_ARGUMENT;
+  if (WHITTLE_INTEGER && sampling->format != WHITTLE_FORMAT_INT16) return WHITTLE_ERROR_ARGUMENT;
   if (config->transport.packet_bytes_max < PACKET_BYTES_MIN) return WHITTLE_ERROR_ARGUMENT;
 
   memset(device, 0, sizeof *device);
@@ -100,6 +101,7 @@ void whittle_device_flush(whittle_device_t *device) {
       .length = device->frame_length,
       .time_ms = device->frame_ms,
       .rate_hz = device->frame_rate_hz,
+      .scales = device->stream.scales,
       .label = device->label,
   };
   device->frame_length = 0;
@@ -127,7 +129,16 @@ static void add_to_frame(whittle_device_t *device, const void *sample, uint32_t 
   if (++device->frame_length == sampling->length) whittle_device_flush(device);
 }
 
-// Moves `time_ms` back to the start of the window that this sample would complete.
+static bool push_to_stream(whittle_device_t *device, const void *values, whittle_prediction_t *prediction) {
+#if !WHITTLE_INTEGER
+  if (takes_vectors(device->config) || device->config->sampling.format != WHITTLE_FORMAT_INT16) {
+    return whittle_stream_push(&device->stream, values, prediction);
+  }
+#endif
+  return whittle_stream_push_counts(&device->stream, values, 0, prediction);
+}
+
+// With a prediction, moves `time_ms` back to the start of its window.
 static bool push_sample(whittle_device_t *device, const void *sample, uint32_t *time_ms,
                         whittle_prediction_t *prediction) {
   const whittle_sampling_t *sampling = &device->config->sampling;
@@ -142,10 +153,9 @@ static bool push_sample(whittle_device_t *device, const void *sample, uint32_t *
   if (streams) add_to_frame(device, sample, *time_ms);
   else note_heard(device, false);
 
-  const bool predicted = sampling->format == WHITTLE_FORMAT_INT16
-                             ? whittle_stream_push_counts(&device->stream, sample, 0, prediction)
-                             : whittle_stream_push(&device->stream, sample, prediction);
-  if (predicted) *time_ms -= (uint32_t)((float)(device->stream.model.signal.window - 1) * period_ms + 0.5f);
+  const bool predicted = push_to_stream(device, sample, prediction);
+  const unsigned periods = device->stream.model.signal.window - 1u + whittle_stream_lag(&device->stream);
+  if (predicted) *time_ms -= (uint32_t)((float)periods * period_ms + 0.5f);
   return predicted;
 }
 
@@ -155,7 +165,7 @@ static bool push_vector(whittle_device_t *device, const float *values, uint32_t 
   if (device->sends_samples) {
     note(device, whittle_send_vector(&device->sender, sensor->names, values, sensor->count, time_ms, device->label));
   }
-  return whittle_stream_push(&device->stream, values, prediction);
+  return push_to_stream(device, values, prediction);
 }
 
 bool whittle_device_push(whittle_device_t *device, const void *values, uint32_t time_ms,

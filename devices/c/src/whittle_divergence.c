@@ -10,7 +10,7 @@
 
 #include "whittle_float.h"
 #include "whittle_limits.h"
-#include "whittle_series.h"
+#include "whittle_log.h"
 
 #if WHITTLE_MIXTURES
 

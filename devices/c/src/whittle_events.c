@@ -43,8 +43,9 @@ static void note_peak(whittle_events_t *events, const whittle_model_t *model, wh
   };
 }
 
-void whittle_events_step(whittle_events_t *events, const whittle_model_t *model, whittle_decision_t decision) {
-  note_peak(events, model, whittle_detector_step(&model->detector, &events->detection, decision), 0);
+void whittle_events_step(whittle_events_t *events, const whittle_model_t *model, whittle_decision_t decision,
+                         uint16_t samples_since) {
+  note_peak(events, model, whittle_detector_step(&model->detector, &events->detection, decision), samples_since);
 }
 
 void whittle_events_finish(whittle_events_t *events, const whittle_model_t *model, uint16_t samples_since) {

@@ -26,8 +26,9 @@ typedef struct {
   } counts[WHITTLE_EVENT_CLASSES_MAX];
 } whittle_events_t;
 
-// Takes the decision on a window that has just been completed.
-void whittle_events_step(whittle_events_t *events, const whittle_model_t *model, whittle_decision_t decision);
+// Takes the decision on a window that ended so many samples ago.
+void whittle_events_step(whittle_events_t *events, const whittle_model_t *model, whittle_decision_t decision,
+                         uint16_t samples_since);
 
 // Turns a peak that waits into an event, and starts afresh. So many samples have come since the latest window.
 void whittle_events_finish(whittle_events_t *events, const whittle_model_t *model, uint16_t samples_since);

@@ -14,7 +14,7 @@ void whittle_guard_read(whittle_guard_t *guard, whittle_reader_t *reader, size_t
   const whittle_bytes_t centres = whittle_read_bin(reader);
   whittle_read_expect(reader, centres.size == 0 || centres.size == (uint32_t)class_count * feature_count);
   guard->centres = centres.size > 0 ? (const int8_t *)centres.data : NULL;
-  guard->weights = whittle_read_table(reader, centres.size);
+  guard->weights = whittle_read_table(reader, (uint32_t)centres.size);
 }
 
 static uint64_t centre_distance(const whittle_guard_t *guard, size_t class_index, const int16_t *levels, size_t count) {

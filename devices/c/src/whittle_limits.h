@@ -10,6 +10,18 @@
 #define WHITTLE_FORMAT_MAX 2
 #endif
 
+// 1 keeps the window as int16 counts, and computes features in fixed point. It is for chips without a floating-point
+// unit, and runs the same models. Such a build takes no floats, and so no vectors.
+#ifndef WHITTLE_INTEGER
+#define WHITTLE_INTEGER 0
+#endif
+
+// Among how many pushes the work on one window is shared, up to 32. Its prediction comes with the last of them. Each
+// after the first costs room for one more sample.
+#ifndef WHITTLE_SPREAD
+#define WHITTLE_SPREAD (WHITTLE_INTEGER ? 4 : 1)
+#endif
+
 // 1 builds in mixtures of dissimilarities, and the raw samples and spectrum bins that they compare. With 0 they cost
 // nothing, and are refused with WHITTLE_ERROR_VERSION.
 #ifndef WHITTLE_MIXTURES

@@ -6,6 +6,12 @@
 
 #include <float.h>
 
+#if DBL_MANT_DIG < 53
+#error "Mixtures need a double of 64 bits, which this compiler lacks. Set WHITTLE_MIXTURES to 0"
+#endif
+
+#include <float.h>
+
 #include "whittle_component.h"
 #include "whittle_float.h"
 
@@ -57,7 +63,7 @@ static void read_prototypes(whittle_mixture_t *mixture, whittle_reader_t *reader
   for (size_t at = 0; at < counts.size && whittle_read_expect(reader, counts.data[at] > 0); at++) {
     term_count += counts.data[at];
   }
-  mixture->term_supports = whittle_read_table(reader, term_count * sizeof(uint16_t));
+  mixture->term_supports = whittle_read_table(reader, (uint32_t)(term_count * sizeof(uint16_t)));
   for (size_t term = 0; term < term_count && reader->status == WHITTLE_OK; term++) {
     whittle_read_expect(reader, whittle_uint16_at(mixture->term_supports, term) < support_count);
   }
@@ -69,7 +75,7 @@ static void read_prototypes(whittle_mixture_t *mixture, whittle_reader_t *reader
 
 void whittle_mixture_read(whittle_mixture_t *mixture, whittle_reader_t *reader, size_t feature_count,
                           size_t class_count) {
-  const size_t support_count = whittle_read_integer(reader, 1, SUPPORTS_MAX);
+  const size_t support_count = (size_t)whittle_read_integer(reader, 1, SUPPORTS_MAX);
   read_components(mixture, reader, feature_count, support_count);
   if (reader->status != WHITTLE_OK) return;
 

@@ -2,7 +2,8 @@
 
 #include "whittle_limits.h"
 
-#define MODEL_BYTES_MAX (UINT32_C(4) << 20)
+// 4 MiB, where a chip can address that much.
+#define MODEL_BYTES_MAX (SIZE_MAX > UINT16_MAX ? UINT32_C(4) << 20 : SIZE_MAX - 1)
 #define CLASSES_MAX 255
 #define FEATURES_MAX 8192
 #define INPUTS_FIELDS 4

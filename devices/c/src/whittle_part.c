@@ -45,7 +45,7 @@ static whittle_part_t read_part(whittle_reader_t *reader, size_t feature_count) 
     whittle_read_expect(reader, part.length <= feature_count);
   }
 
-  part.width = whittle_read_integer(reader, 1, sizeof(float));
+  part.width = (size_t)whittle_read_integer(reader, 1, sizeof(float));
   const whittle_bytes_t range = whittle_read_floats(reader);
   if (whittle_read_expect(reader, range.size == 2 * sizeof(float))) {
     part.offset = whittle_float_at(range.data, 0);

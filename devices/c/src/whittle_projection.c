@@ -37,7 +37,7 @@ void whittle_projection_read(whittle_projection_t *projection, whittle_reader_t 
   projection->prototype_unit = 0;
   (is_packed ? read_packed_scaling : read_scaling)(projection, reader, feature_count);
 
-  const size_t rank = whittle_read_integer(reader, 1, RANK_MAX);
+  const size_t rank = (size_t)whittle_read_integer(reader, 1, RANK_MAX);
   whittle_read_require(reader, rank <= WHITTLE_RANK_MAX, WHITTLE_ERROR_LIMITS);
   projection->rank = (uint8_t)rank;
   projection->shift = (uint8_t)whittle_read_integer(reader, 0, SHIFT_MAX);
@@ -47,7 +47,7 @@ void whittle_projection_read(whittle_projection_t *projection, whittle_reader_t 
   whittle_read_expect(reader,
                       matrix_count >= 1 && matrix_count <= MATRICES_MAX && matrix_count * rank == row_scales.size);
   projection->row_scales = row_scales.data;
-  projection->omega = (const int8_t *)whittle_read_table(reader, row_scales.size * feature_count);
+  projection->omega = (const int8_t *)whittle_read_table(reader, (uint32_t)row_scales.size * (uint32_t)feature_count);
 
   const whittle_bytes_t classes = whittle_read_indexes(reader, class_count);
   const bool share_one = is_packed && whittle_read_nil(reader);
@@ -57,7 +57,8 @@ void whittle_projection_read(whittle_projection_t *projection, whittle_reader_t 
   projection->prototype_count = (uint16_t)classes.size;
   projection->prototype_classes = classes.data;
   projection->prototype_matrices = matrices.data;
-  projection->prototypes = whittle_read_table(reader, classes.size * rank * (has_short_prototypes(projection) ? 1 : 2));
+  projection->prototypes = whittle_read_table(reader, (uint32_t)classes.size * projection->rank *
+                                                          (has_short_prototypes(projection) ? 1u : 2u));
   projection->confidence_table = whittle_read_table(reader, WHITTLE_CONFIDENCE_KNOTS);
 }
 

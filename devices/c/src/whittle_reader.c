@@ -105,7 +105,7 @@ whittle_bytes_t whittle_read_bin(whittle_reader_t *reader) {
   return take(reader, read_length(reader, BIN));
 }
 
-const uint8_t *whittle_read_table(whittle_reader_t *reader, size_t size) {
+const uint8_t *whittle_read_table(whittle_reader_t *reader, uint32_t size) {
   const whittle_bytes_t table = whittle_read_bin(reader);
   whittle_read_expect(reader, table.size == size);
   return table.data;

@@ -45,7 +45,7 @@ whittle_bytes_t whittle_read_text(whittle_reader_t *reader);
 whittle_bytes_t whittle_read_bin(whittle_reader_t *reader);
 
 // A `bin` of exactly `size` bytes.
-const uint8_t *whittle_read_table(whittle_reader_t *reader, size_t size);
+const uint8_t *whittle_read_table(whittle_reader_t *reader, uint32_t size);
 
 // A `bin` of bytes that are each below `bound`.
 whittle_bytes_t whittle_read_indexes(whittle_reader_t *reader, size_t bound);

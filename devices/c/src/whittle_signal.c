@@ -1,11 +1,11 @@
 #include "whittle_signal.h"
 
 #include "whittle_float.h"
+#include "whittle_inline.h"
 #include "whittle_source.h"
 
 #define SIGNAL_FIELDS 7
 #define CHANNELS_MAX 64
-#define AXES 3
 #define FEATURE_BYTES 6
 #define SOURCES_MAX 256
 
@@ -18,13 +18,14 @@ size_t whittle_transform_size(size_t window) {
 }
 
 // How many of `a` and `b` a packed code holds.
-static size_t argument_count(whittle_feature_kind_t kind) {
+WHITTLE_INLINE size_t argument_count(whittle_feature_kind_t kind) {
   const whittle_takes_t takes = whittle_kind_takes(kind);
   return takes == WHITTLE_TAKES_NOTHING ? 0 : takes < WHITTLE_TAKES_BINS ? 1 : 2;
 }
 
-// A number that is too large stays too large.
-static uint16_t next_number(const uint8_t **code) {
+// A number that is too large stays too large. Nearly all take one byte, and a window reads each many times.
+WHITTLE_INLINE uint16_t next_number(const uint8_t **code) {
+  if (WHITTLE_INTEGER && **code < 0x80) return *(*code)++;
   const uint32_t number = whittle_varint_next(code);
   return number < UINT16_MAX ? (uint16_t)number : UINT16_MAX;
 }
@@ -89,9 +90,9 @@ void whittle_signal_read(whittle_signal_t *signal, whittle_reader_t *reader, siz
   signal->traits = traits.size > 0 ? traits.data : NULL;
 
   const whittle_bytes_t axes = whittle_read_indexes(reader, channel_count);
-  whittle_read_expect(reader, axes.size % AXES == 0);
+  whittle_read_expect(reader, axes.size % WHITTLE_AXES == 0);
   signal->magnitudes = axes.data;
-  signal->sensor_count = (uint32_t)(axes.size / AXES);
+  signal->sensor_count = (uint32_t)(axes.size / WHITTLE_AXES);
 
   const whittle_bytes_t codes = is_packed ? whittle_read_varints(reader) : whittle_read_bin(reader);
   const bool is_aligned = is_packed && !whittle_read_nil(reader);
@@ -112,9 +113,10 @@ whittle_feature_t whittle_signal_next_feature(const whittle_signal_t *signal, co
                                whittle_uint16_at(bytes, 2)};
   }
   const whittle_feature_kind_t kind = (whittle_feature_kind_t)next_number(code);
-  uint16_t numbers[3] = {0};
-  for (size_t at = 0; at <= argument_count(kind); at++) numbers[at] = next_number(code);
-  return (whittle_feature_t){kind, numbers[0], numbers[1], numbers[2]};
+  const size_t arguments = argument_count(kind);
+  const uint16_t source = next_number(code);
+  const uint16_t a = arguments > 0 ? next_number(code) : 0;
+  return (whittle_feature_t){kind, source, a, arguments > 1 ? next_number(code) : 0};
 }
 
 whittle_feature_t whittle_signal_feature(const whittle_signal_t *signal, size_t index) {

@@ -27,8 +27,8 @@ static inline size_t whittle_feature_length(whittle_feature_t feature) {
 
 typedef struct {
   float rate_hz;
-  uint16_t window; // Samples in a window.
-  uint16_t hop;    // Samples from the start of one window to the start of the next.
+  uint16_t window;        // Samples in a window.
+  uint16_t hop;           // Samples from the start of one window to the start of the next.
   uint16_t feature_count; // With each run counted in full.
   uint8_t channel_count;
   uint8_t format;
@@ -41,7 +41,7 @@ typedef struct {
 
 // The power of two that a window is padded to. The macro is the same as a constant expression.
 size_t whittle_transform_size(size_t window);
-#define WHITTLE_TRANSFORM_SIZE(window) (WHITTLE_SMEAR(WHITTLE_SMEAR((size_t)(window) - 1, 1), 4) + 1)
+#define WHITTLE_TRANSFORM_SIZE(window) (WHITTLE_SMEAR(WHITTLE_SMEAR((size_t)(window)-1, 1), 4) + 1)
 #define WHITTLE_SMEAR(bits, step) ((bits) | (bits) >> (step) | (bits) >> 2 * (step) | (bits) >> 3 * (step))
 
 void whittle_signal_read(whittle_signal_t *signal, whittle_reader_t *reader, size_t channel_count);

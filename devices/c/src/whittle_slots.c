@@ -15,7 +15,7 @@ size_t whittle_slot_size(const whittle_storage_t *storage, unsigned slot) {
   const size_t capacity = whittle_slot_capacity(storage);
   if (capacity == 0) return 0;
   const uint32_t size = whittle_uint32_at(storage->slots[slot], 0);
-  return size <= capacity ? size : 0;
+  return size <= capacity ? (size_t)size : 0;
 }
 
 bool whittle_slot_holds(const whittle_storage_t *storage, unsigned slot, size_t offset, const uint8_t *data,

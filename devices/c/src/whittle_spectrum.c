@@ -1,9 +1,12 @@
 #include "whittle_spectrum.h"
 
-typedef struct {
-  float re;
-  float im;
-} complex_t;
+#if !WHITTLE_INTEGER
+
+#include <float.h>
+
+#include "whittle_log.h"
+
+typedef whittle_complex_t complex_t;
 
 // sin(π / 2ᵏ), as far as the longest window needs. Every twiddle factor is built from these.
 static const float SINES[] = {
@@ -26,24 +29,10 @@ static inline complex_t advance(complex_t twiddle, complex_t turn) {
   return (complex_t){twiddle.re + step.re, twiddle.im + step.im};
 }
 
-static void reverse_bits(complex_t *pairs, size_t count) {
-  for (size_t index = 1, mirror = 0; index < count; index++) {
-    size_t bit = count;
-    do {
-      bit >>= 1;
-      mirror ^= bit;
-    } while (!(mirror & bit));
-    if (index >= mirror) continue;
-    const complex_t held = pairs[index];
-    pairs[index] = pairs[mirror];
-    pairs[mirror] = held;
-  }
-}
-
 // Cooley and Tukey's transform of 2^stages complex numbers, decimated in time.
 static void transform(complex_t *pairs, size_t stages) {
   const size_t count = (size_t)1 << stages;
-  reverse_bits(pairs, count);
+  whittle_reverse_bits(pairs, count);
   for (size_t stage = 0; stage < stages; stage++) {
     const size_t span = (size_t)1 << stage;
     const complex_t turn = turn_of(stage);
@@ -65,7 +54,9 @@ static inline float squared_norm(float re, float im) {
 
 // N real samples are transformed as M = N / 2 complex ones, Z. Then, with E = Z[k] + Z*[M − k] and
 // O = −i (Z[k] − Z*[M − k]) e^(−iπk / M), 2 |X[k]| = |E + O| and 2 |X[M − k]| = |E − O|.
-size_t whittle_power_spectrum(float *values, size_t count) {
+void whittle_spectrum_of(whittle_spectrum_t *spectrum, const whittle_series_t *series) {
+  float *values = series->centred;
+  const size_t count = series->count;
   size_t stages = 0;
   while ((size_t)2 << stages < count) stages++;
   const size_t half = (size_t)1 << stages;
@@ -89,5 +80,36 @@ size_t whittle_power_spectrum(float *values, size_t count) {
   const float highest = values[1];
   for (size_t bin = 1; bin < half; bin++) values[bin] = values[2 * bin];
   values[half] = highest;
-  return half + 1;
+  *spectrum = (whittle_spectrum_t){values, half + 1};
 }
+
+float whittle_spectrum_band(const whittle_spectrum_t *spectrum, size_t first, size_t end) {
+  return whittle_sum(spectrum->power + first, end - first);
+}
+
+float whittle_spectrum_entropy(const whittle_spectrum_t *spectrum) {
+  const float *power = spectrum->power;
+  const size_t bin_count = spectrum->bin_count;
+  const float per_total = 1 / whittle_sum(power + 1, bin_count - 1);
+  float entropy = 0;
+  for (size_t bin = 1; bin < bin_count; bin++) {
+    const float share = power[bin] * per_total;
+    if (share >= FLT_MIN) entropy -= share * whittle_log(share);
+  }
+  return entropy / whittle_log((float)(bin_count - 1));
+}
+
+// Summed from the top, bin k is part of k running totals, which weights it by k.
+float whittle_spectrum_centroid(const whittle_spectrum_t *spectrum) {
+  const float *power = spectrum->power;
+  const size_t bin_count = spectrum->bin_count;
+  float total = 0;
+  float weighted = 0;
+  for (size_t bin = bin_count - 1; bin >= 1; bin--) {
+    total += power[bin];
+    weighted += total;
+  }
+  return weighted / total / (float)(bin_count - 1);
+}
+
+#endif

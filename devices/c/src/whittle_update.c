@@ -68,7 +68,7 @@ static whittle_outcome_t refuse(whittle_update_t *update, whittle_status_t reaso
 
 static whittle_outcome_t finish(whittle_update_t *update) {
   whittle_model_t model;
-  const whittle_status_t status = examine_slot(update, update->spare, update->size, &model);
+  const whittle_status_t status = examine_slot(update, update->spare, (size_t)update->size, &model);
   if (status != WHITTLE_OK) return refuse(update, status);
   if (!whittle_slot_commit(update->storage, update->spare, update->size)) return refuse(update, WHITTLE_ERROR_STORAGE);
   run_slot(update, update->spare, &model);
@@ -83,7 +83,7 @@ static whittle_outcome_t append(whittle_update_t *update, whittle_bytes_t piece)
   const size_t size = is_last ? piece.size : piece.size - piece.size % WHITTLE_WRITE_BYTES;
   if (size == 0) return WHITTLE_UPDATE_IGNORED;
 
-  if (update->comparing && !whittle_slot_holds(storage, update->spare, update->received, piece.data, size)) {
+  if (update->comparing && !whittle_slot_holds(storage, update->spare, (size_t)update->received, piece.data, size)) {
     update->comparing = false;
     if (update->received > 0) {
       update->received = 0;
@@ -92,7 +92,7 @@ static whittle_outcome_t append(whittle_update_t *update, whittle_bytes_t piece)
   }
   if (!update->comparing) {
     const bool stored = (update->received > 0 || whittle_slot_erase(storage, update->spare)) &&
-                        whittle_slot_write(storage, update->spare, update->received, piece.data, size);
+                        whittle_slot_write(storage, update->spare, (size_t)update->received, piece.data, size);
     if (!stored) return refuse(update, WHITTLE_ERROR_STORAGE);
   }
   update->received += (uint32_t)size;

@@ -25,6 +25,19 @@ typedef struct {
   whittle_bytes_t first_model;
 } whittle_trust_t;
 
+// Reads a key as `whittle key` prints it. Gives false unless the text is 64 hex digits.
+static inline bool whittle_public_key_from_hex(uint8_t *key, const char *text) {
+  for (size_t at = 0; at < 2 * WHITTLE_PUBLIC_KEY_BYTES; at++) {
+    const char digit = text[at], letter = (char)(digit | 0x20);
+    const int value = digit >= '0' && digit <= '9'     ? digit - '0'
+                      : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10
+                                                       : -1;
+    if (value < 0) return false;
+    key[at / 2] = (uint8_t)(at % 2 ? key[at / 2] | value : value << 4);
+  }
+  return text[2 * WHITTLE_PUBLIC_KEY_BYTES] == '\0';
+}
+
 typedef enum {
   WHITTLE_UPDATE_IGNORED,    // A repeated, stray or malformed chunk. Say nothing.
   WHITTLE_UPDATE_INCOMPLETE, // Ask for the chunk of `release` at `received`.

@@ -1,14 +1,14 @@
-// An ESP32 with an analogue accelerometer and two buttons. Hold one while you shake it and the other while it rests,
-// and the gateway sends back a model, which survives a restart.
+// An ESP32 on Wi-Fi, with an MPU-6050 and two buttons. Hold one while you shake it and the other while it rests, and
+// the gateway's task "har" sends back a model. That survives a restart, and runs whether or not the gateway is there.
 //
-// NOT RUN ON HARDWARE: it is only compiled and run against stand-ins on a host. It is written for arduino-esp32 3,
-// PubSubClient and the Crypto library, and for this task:
-//
-//   tasks: { shake: { signal: { rate: 50, window: 128, channels: [ax, ay, az] } } }
+// NEVER COMPILED FOR THE BOARD: only on a host, against stand-ins. It is written for arduino-esp32 3, PubSubClient and
+// the Crypto library.
 #include <Ed25519.h>
+#include <Preferences.h>
 #include <PubSubClient.h>
+#include <WhittleMpu6050.h>
 #include <WiFi.h>
-#include <esp_partition.h>
+#include <atomic>
 #include <whittle.h>
 
 const char NETWORK[] = "your network";
@@ -17,22 +17,69 @@ const char GATEWAY[] = "the gateway's address";
 const char SECRET[] = "what `whittle device add` prints for this device's name";
 const char PUBLIC_KEY[] = "the 64 digits that `whittle key` prints";
 
-const char *const CHANNELS[] = {"ax", "ay", "az"};
-const uint8_t SENSOR_PINS[] = {32, 33, 34};
 const uint8_t SHAKING_PIN = 25, RESTING_PIN = 26;
-const uint16_t WINDOW_MAX = 128, FRAME_LENGTH = 20;
-const size_t SECTOR_BYTES = 4096;
+const uint16_t RATE_HZ = 50, WINDOW_MAX = 128, FRAME_LENGTH = 20, MODEL_BYTES_MAX = 2048, PACKET_BYTES = 512;
 const uint32_t RECONNECT_MS = 5000;
 
-WiFiClient network;
-PubSubClient mqtt(network);
-const esp_partition_t *partition;
+Mpu6050 sensor;
+Preferences preferences;
 uint8_t publicKey[WHITTLE_PUBLIC_KEY_BYTES];
-uint8_t packet[MQTT_MAX_PACKET_SIZE];
-int16_t rows[FRAME_LENGTH][3];
-float memory[WHITTLE_STREAM_FLOATS(3, WINDOW_MAX)];
+uint8_t packet[PACKET_BYTES];
+uint8_t stored[MODEL_BYTES_MAX], slots[2][WHITTLE_SLOT_BYTES(MODEL_BYTES_MAX)];
+int16_t rows[FRAME_LENGTH][MPU6050_CHANNEL_COUNT];
+float memory[WHITTLE_STREAM_FLOATS(MPU6050_CHANNEL_COUNT, WINDOW_MAX)];
 whittle_config_t config;
 whittle_device_t device;
+
+// Connecting and sending can block for seconds, so the network has a task of its own. It shares only these with the
+// loop.
+struct Message {
+  char topic[192];
+  uint8_t payload[PACKET_BYTES];
+  size_t size;
+};
+QueueHandle_t outgoing, incoming;
+std::atomic<bool> isOnline, needsGreeting;
+
+bool enqueue(QueueHandle_t queue, const char *topic, const uint8_t *payload, size_t size) {
+  Message message;
+  snprintf(message.topic, sizeof message.topic, "%s", topic);
+  memcpy(message.payload, payload, message.size = size);
+  return xQueueSend(queue, &message, 0) == pdTRUE;
+}
+
+bool publish(void *, const char *topic, const uint8_t *payload, size_t size) {
+  return isOnline && enqueue(outgoing, topic, payload, size);
+}
+
+void receive(char *topic, uint8_t *payload, unsigned int size) {
+  enqueue(incoming, topic, payload, size);
+}
+
+bool logIn(PubSubClient &mqtt) {
+  char topic[sizeof Message::topic];
+  whittle_topic(&config.identity, WHITTLE_ROUTE_PRESENCE, topic, sizeof topic);
+  const char *name = config.identity.device;
+  if (WiFi.status() != WL_CONNECTED || !mqtt.connect(name, name, SECRET, topic, 1, false, WHITTLE_WILL)) return false;
+  whittle_topic(&config.identity, WHITTLE_ROUTE_CHUNKS, topic, sizeof topic);
+  return mqtt.subscribe(topic);
+}
+
+void runNetwork(void *) {
+  WiFiClient network;
+  PubSubClient mqtt(network);
+  mqtt.setServer(GATEWAY, 1883).setCallback(receive).setBufferSize(PACKET_BYTES);
+  WiFi.begin(NETWORK, PASSWORD);
+  for (;; delay(RECONNECT_MS)) {
+    if (!logIn(mqtt)) continue;
+    isOnline = true;
+    needsGreeting = true;
+    for (Message message; mqtt.loop(); delay(5)) {
+      while (xQueueReceive(outgoing, &message, 0) == pdTRUE) mqtt.publish(message.topic, message.payload, message.size);
+    }
+    isOnline = false;
+  }
+}
 
 void require(bool condition, const char *complaint) {
   while (!condition) {
@@ -41,86 +88,60 @@ void require(bool condition, const char *complaint) {
   }
 }
 
-bool publish(void *, const char *topic, const uint8_t *payload, size_t size) {
-  return mqtt.publish(topic, payload, size);
-}
-
-void receive(char *, uint8_t *payload, unsigned int size) {
-  whittle_device_receive(&device, payload, size, millis());
-}
-
 bool verify(const uint8_t *signature, const uint8_t *message, size_t size, const uint8_t *key) {
   return Ed25519::verify(signature, key, message, size);
-}
-
-bool eraseSlot(void *, unsigned slot) {
-  return esp_partition_erase_range(partition, slot * SECTOR_BYTES, SECTOR_BYTES) == ESP_OK;
-}
-
-bool writeSlot(void *, unsigned slot, size_t offset, const uint8_t *data, size_t size) {
-  return esp_partition_write(partition, slot * SECTOR_BYTES + offset, data, size) == ESP_OK;
-}
-
-// The slots overwrite the first two sectors of the SPIFFS partition, which the default partition table has.
-const uint8_t *mapSlots() {
-  const void *mapped;
-  esp_partition_mmap_handle_t handle;
-  partition = esp_partition_find_first(ESP_PARTITION_TYPE_DATA, ESP_PARTITION_SUBTYPE_DATA_SPIFFS, NULL);
-  require(partition != NULL, "There is no SPIFFS partition");
-  const esp_err_t result =
-      esp_partition_mmap(partition, 0, 2 * SECTOR_BYTES, ESP_PARTITION_MMAP_DATA, &mapped, &handle);
-  require(result == ESP_OK, "Cannot map the slots");
-  return static_cast<const uint8_t *>(mapped);
 }
 
 void setup() {
   Serial.begin(115200);
   pinMode(SHAKING_PIN, INPUT_PULLUP);
   pinMode(RESTING_PIN, INPUT_PULLUP);
-  require(strspn(PUBLIC_KEY, "0123456789abcdef") == 2 * sizeof publicKey, "Fill in PUBLIC_KEY");
-  for (size_t at = 0; at < sizeof publicKey; at++) sscanf(PUBLIC_KEY + 2 * at, "%2hhx", &publicKey[at]);
-  WiFi.begin(NETWORK, PASSWORD);
-  mqtt.setServer(GATEWAY, 1883).setCallback(receive);
+  require(whittle_public_key_from_hex(publicKey, PUBLIC_KEY), "Fill in PUBLIC_KEY");
+  require(sensor.begin(RATE_HZ), "No MPU-6050 answers");
 
-  const uint8_t *slots = mapSlots();
-  config.identity = {"whittle", "shake", "default", "esp32-1"};
-  config.sensor = {CHANNELS, 3, WINDOW_MAX};
-  config.sampling = {WHITTLE_FORMAT_INT16, 50, rows, FRAME_LENGTH, memory, sizeof memory / sizeof *memory};
+  // The running release is kept under a name of its own in NVS, which replaces a value whole or not at all.
+  preferences.begin("whittle");
+  config.identity = {"whittle", "har", "default", "esp32-1"};
+  config.sensor = {MPU6050_CHANNELS, MPU6050_CHANNEL_COUNT, WINDOW_MAX};
+  config.sampling = {WHITTLE_FORMAT_INT16, RATE_HZ, rows, FRAME_LENGTH, memory, sizeof memory / sizeof *memory};
   config.transport = {publish, NULL, packet, sizeof packet};
-  config.storage = {{slots, slots + SECTOR_BYTES}, SECTOR_BYTES, eraseSlot, writeSlot, NULL};
-  config.trust = {verify, publicKey, {NULL, 0}};
-  const whittle_status_t status = whittle_device_init(&device, &config, random(1, 65536));
+  config.storage = {{slots[0], slots[1]}, sizeof slots[0], NULL, NULL, NULL};
+  config.trust = {verify, publicKey, {stored, preferences.getBytes("release", stored, sizeof stored)}};
+  whittle_status_t status = whittle_device_init(&device, &config, random(1, 65536));
+  if (status != WHITTLE_OK) {
+    // The release may be from other firmware.
+    config.trust.first_model.size = 0;
+    status = whittle_device_init(&device, &config, random(1, 65536));
+  }
   require(status == WHITTLE_OK, whittle_status_name(status));
+  whittle_stream_scale(&device.stream, MPU6050_SCALES);
+
+  outgoing = xQueueCreate(8, sizeof(Message));
+  incoming = xQueueCreate(2, sizeof(Message));
+  xTaskCreate(runNetwork, "network", 8192, NULL, 1, NULL);
 }
 
-void stayConnected() {
-  static uint32_t triedMs;
-  if (mqtt.loop() || WiFi.status() != WL_CONNECTED || millis() - triedMs < RECONNECT_MS) return;
-  triedMs = millis();
-  char topic[96];
-  whittle_topic(&config.identity, WHITTLE_ROUTE_PRESENCE, topic, sizeof topic);
-  const char *name = config.identity.device;
-  if (!mqtt.connect(name, name, SECRET, topic, 1, false, WHITTLE_WILL)) return;
-  whittle_topic(&config.identity, WHITTLE_ROUTE_CHUNKS, topic, sizeof topic);
-  mqtt.subscribe(topic);
-  whittle_device_greet(&device, millis());
+void talk() {
+  if (needsGreeting.exchange(false)) whittle_device_greet(&device, millis());
+  static Message chunk;
+  if (xQueueReceive(incoming, &chunk, 0) == pdTRUE &&
+      whittle_device_receive(&device, chunk.payload, chunk.size, millis()) == WHITTLE_UPDATE_SWAPPED) {
+    preferences.putBytes("release", device.stream.model.bytes.data, device.stream.model.bytes.size);
+  }
+  whittle_device_tick(&device, millis());
 }
 
 void loop() {
-  stayConnected();
-  whittle_device_tick(&device, millis());
+  talk();
+  sensor.follow(whittle_device_rate_hz(&device));
+  int16_t counts[MPU6050_CHANNEL_COUNT];
+  uint32_t timeMs;
+  if (!sensor.read(counts, &timeMs)) return delay(2);
 
-  static uint32_t sampledUs;
-  const uint32_t periodUs = 1e6f / whittle_device_rate_hz(&device), elapsedUs = micros() - sampledUs;
-  if (elapsedUs < periodUs) return;
-  sampledUs += elapsedUs - elapsedUs % periodUs;
-
-  int16_t sample[3];
-  for (size_t axis = 0; axis < 3; axis++) sample[axis] = analogRead(SENSOR_PINS[axis]);
   const bool shaking = digitalRead(SHAKING_PIN) == LOW, resting = digitalRead(RESTING_PIN) == LOW;
   whittle_device_label(&device, shaking ? "shaking" : resting ? "resting" : NULL);
   whittle_prediction_t prediction;
-  if (whittle_device_push(&device, sample, millis(), &prediction)) {
+  if (whittle_device_push(&device, counts, timeMs, &prediction)) {
     Serial.printf("%.*s\n", (int)prediction.label.size, (const char *)prediction.label.data);
   }
 }

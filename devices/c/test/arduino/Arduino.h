@@ -1,9 +1,14 @@
-// Stand-ins for the few calls that the ESP32 sketch makes, with the libraries' own signatures.
+// Stand-ins for the few calls that the sketches make, with the libraries' own signatures. Time is simulated.
 #pragma once
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "FreeRTOS.h"
+
+#define DEG_TO_RAD 0.017453292519943295
+#define constrain(value, low, high) ((value) < (low) ? (low) : (value) > (high) ? (high) : (value))
 
 enum { LOW = 0, HIGH = 1, INPUT_PULLUP = 5 };
 
@@ -15,10 +20,9 @@ inline unsigned long micros() {
 inline unsigned long millis() {
   return simulatedUs / 1000;
 }
-// The sketch waits only to repeat a complaint for ever.
-inline void delay(uint32_t) {
-  exit(EXIT_FAILURE);
-}
+// Holds up the caller, and no other task.
+void delay(uint32_t ms);
+
 inline long random(long least, long) {
   return least;
 }
@@ -27,18 +31,25 @@ inline void pinMode(uint8_t, uint8_t) {
 inline int digitalRead(uint8_t pin) {
   return pin == 25 ? LOW : HIGH;
 }
-inline uint16_t analogRead(uint8_t pin) {
-  return pin;
-}
 
+// What is printed is a line on standard output, after its time. Bytes that are written go there as they are.
 struct HardwareSerial {
   void begin(unsigned long) {
   }
-  size_t println(const char *text) {
-    return fprintf(stderr, "%s\n", text);
-  }
-  size_t printf(const char *, ...) __attribute__((format(printf, 2, 3))) {
+  int available() {
     return 0;
+  }
+  int read() {
+    return -1;
+  }
+  size_t write(const uint8_t *bytes, size_t size) {
+    return fwrite(bytes, 1, size, stdout);
+  }
+  size_t println(const char *text) {
+    return printf("%s\n", text);
+  }
+  template <typename... Values> size_t printf(const char *format, Values... values) {
+    return ::printf("printed %lu ", millis()) + ::printf(format, values...);
   }
 };
 extern HardwareSerial Serial;
