@@ -6,23 +6,35 @@ import { type CompactModel, decodeModel } from '../model/format.ts';
 import { featureNames } from '../model/inputs.ts';
 import { bytesInitialiser, floatLiteral, stringLiteral } from './literals.ts';
 
-export const RUNTIME_FOLDER: string = join(
-  dirname(createRequire(import.meta.url).resolve('whittle-edge/package.json')),
-  'devices/c/src',
-);
+const DEVICES_FOLDER = join(dirname(createRequire(import.meta.url).resolve('whittle-edge/package.json')), 'devices');
+export const RUNTIME_FOLDER: string = join(DEVICES_FOLDER, 'c/src');
+export const PYTHON_FOLDER: string = join(DEVICES_FOLDER, 'python');
 
 const LIMITS_FILE = 'whittle_limits.h';
 const BANNER = '// Written by "whittle export". Export again rather than edit it.';
 
-/** The runtime, the model and the public key: the text of each file, by its name. */
-export async function firmwareSources(bytes: Uint8Array, publicKey?: Uint8Array): Promise<Map<string, string>> {
+/** The text of each of the runtime's files, by its name. */
+export async function runtimeSources(): Promise<Map<string, string>> {
+  const names = (await readdir(RUNTIME_FOLDER)).filter((file) => /^whittle.*\.[ch]$/.test(file)).sort();
+  return new Map(
+    await Promise.all(names.map(async (name) => [name, await readFile(join(RUNTIME_FOLDER, name), 'utf8')] as const)),
+  );
+}
+
+/** The same with the model and the public key. */
+export async function firmwareSources(
+  bytes: Uint8Array,
+  publicKey?: Uint8Array,
+  { integer = false } = {},
+): Promise<Map<string, string>> {
   const model = decodeModel(bytes);
-  const needs = limitsNeeded(model);
-  const sources = new Map<string, string>();
-  for (const name of (await readdir(RUNTIME_FOLDER)).filter((file) => /\.[ch]$/.test(file)).sort()) {
-    const text = await readFile(join(RUNTIME_FOLDER, name), 'utf8');
-    sources.set(name, name === LIMITS_FILE ? raiseLimits(text, needs) : text);
-  }
+  if (integer && !model.inputs.bank)
+    throw new Error('--integer is for models of raw samples, and this one takes vectors');
+  const sources = await runtimeSources();
+  sources.set(
+    LIMITS_FILE,
+    raiseLimits(sources.get(LIMITS_FILE) as string, { ...limitsNeeded(model), INTEGER: Number(integer) }),
+  );
   sources.set('whittle_first_boot.h', firstBootHeader(model, bytes, publicKey));
   sources.set('whittle_first_boot.c', firstBootSource(model, bytes, publicKey));
   return sources;

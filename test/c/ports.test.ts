@@ -88,5 +88,6 @@ test("the library's metadata carries the package's version", () => {
   const { version } = JSON.parse(read(ROOT, 'package.json'));
   expect(JSON.parse(read(C_ROOT, 'library.json')).version).toBe(version);
   expect(read(C_ROOT, 'library.properties')).toContain(`\nversion=${version}\n`);
+  expect(read(C_ROOT, '../python/pyproject.toml')).toContain(`\nversion = "${version}"\n`);
   expect(read(C_ROOT, 'CMakeLists.txt')).toContain(`project(whittle VERSION ${version} `);
 });

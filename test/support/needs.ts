@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -26,4 +27,11 @@ export function findProgram(name: string): string | undefined {
 /** The path of a system program. Skips the test without it. */
 export function needsProgram(context: TestContext, name: string): string {
   return findProgram(name) ?? skip(context, `${name} is not installed`);
+}
+
+/** A Python that has these modules. A version manager's may hide the system's, which has Debian's packages. */
+export function needsPython(context: TestContext, modules: string[]): string {
+  const check = `from importlib.util import find_spec; assert all(map(find_spec, ${JSON.stringify(modules)}))`;
+  const hasThem = (python: string) => spawnSync(python, ['-c', check]).status === 0;
+  return ['/usr/bin/python3', 'python3'].find(hasThem) ?? skip(context, `no python3 has ${modules.join(', ')}`);
 }

@@ -7,16 +7,9 @@ static bool is_quiet(const whittle_device_t *device) {
 }
 
 void whittle_device_receive_mode(whittle_device_t *device, const uint8_t *payload, size_t size) {
-  whittle_reader_t reader = whittle_reader(payload, size);
-  for (uint32_t pairs = whittle_read_map(&reader); pairs > 0; pairs--) {
-    if (whittle_bytes_equal_text(whittle_read_text(&reader), "mode")) {
-      const whittle_bytes_t mode = whittle_read_text(&reader);
-      if (whittle_bytes_equal_text(mode, "quiet")) device->quiet = true;
-      if (whittle_bytes_equal_text(mode, "stream")) device->quiet = false;
-      return;
-    }
-    whittle_read_skip(&reader, 1);
-  }
+  const whittle_bytes_t mode = whittle_find_text(payload, size, "mode");
+  if (whittle_bytes_equal_text(mode, "quiet")) device->quiet = true;
+  if (whittle_bytes_equal_text(mode, "stream")) device->quiet = false;
 }
 
 bool whittle_occurrences_withhold(whittle_device_t *device, uint32_t time_ms) {

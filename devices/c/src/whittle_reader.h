@@ -62,6 +62,17 @@ bool whittle_read_nil(whittle_reader_t *reader);
 // Passes over `count` values of any type but an extension, however deeply they nest, without recursion.
 void whittle_read_skip(whittle_reader_t *reader, uint32_t count);
 
+// The text under a key of a message that is a map, such as the "error" of WHITTLE_ROUTE_ERRORS. Empty if there is none.
+static inline whittle_bytes_t whittle_find_text(const uint8_t *payload, size_t size, const char *key) {
+  whittle_reader_t reader = whittle_reader(payload, size);
+  for (uint32_t pairs = whittle_read_map(&reader); pairs > 0; pairs--) {
+    if (whittle_bytes_equal_text(whittle_read_text(&reader), key)) return whittle_read_text(&reader);
+    whittle_read_skip(&reader, 1);
+  }
+  const whittle_bytes_t none = {payload, 0};
+  return none;
+}
+
 #ifdef __cplusplus
 }
 #endif

@@ -37,15 +37,8 @@ static void on_connect(struct mosquitto *client, void *context, int refusal) {
 }
 
 static void print_gateway_error(const struct mosquitto_message *message) {
-  whittle_reader_t reader = whittle_reader(message->payload, (size_t)message->payloadlen);
-  for (uint32_t pairs = whittle_read_map(&reader); pairs > 0; pairs--) {
-    if (whittle_bytes_equal_text(whittle_read_text(&reader), "error")) {
-      const whittle_bytes_t error = whittle_read_text(&reader);
-      if (reader.status == WHITTLE_OK) warnx("the gateway refused a message: %.*s", (int)error.size, error.data);
-      return;
-    }
-    whittle_read_skip(&reader, 1);
-  }
+  const whittle_bytes_t error = whittle_find_text(message->payload, (size_t)message->payloadlen, "error");
+  if (error.size > 0) warnx("the gateway refused a message: %.*s", (int)error.size, error.data);
 }
 
 static void on_message(struct mosquitto *client, void *context, const struct mosquitto_message *message) {
