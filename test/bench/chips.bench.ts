@@ -10,10 +10,23 @@ import { transformSize } from '../../src/signal/spectrum.ts';
 import { compareOnHapt, HAPT_SPEC, trainOnHapt, windowsOf } from '../c/hapt.ts';
 import { randomModel, signalInputs, vectorInputs } from '../c/models.ts';
 import { mutateModels } from '../c/mutate.ts';
-import { ask, buildProbe, CHIPS, type Chip, MIXTURE_LIMITS, type Probe, programsFor, WIDE_LIMITS } from '../c/probe.ts';
+import {
+  ask,
+  buildProbe,
+  CHIPS,
+  type Chip,
+  compilerOf,
+  EMULATED_CHIPS,
+  INTEGER_LIMITS,
+  MIXTURE_LIMITS,
+  type Probe,
+  programsFor,
+  WIDE_LIMITS,
+} from '../c/probe.ts';
 import { make, runOrThrow } from '../support/c.ts';
 import { curve, everyMeasure, mixtureModel, randomMixture } from '../support/mixtures.ts';
 import { findProgram } from '../support/needs.ts';
+import { affordable, reportWholeWindows, whole } from './chips/whole-windows.ts';
 import { checkTarget, findData, mean, printTable } from './report.ts';
 
 const ARM_CHIPS = ['m0', 'm4'] as const;
@@ -23,7 +36,6 @@ const MUTANTS = 1_000_000;
 
 type Probes = Record<Chip, Probe>;
 
-const whole = (figure: number) => Math.round(figure).toLocaleString('en');
 const most = (replies, key: string) => Math.max(...replies.map((reply) => reply[key]));
 
 export default async function () {
@@ -36,6 +48,7 @@ export default async function () {
       'The runtime for format 1 alone',
       '-DWHITTLE_FORMAT_MAX=1',
     );
+    await reportFlash(mkdtempSync(join(scratch, 'integer-')), 'The runtime with integer features', INTEGER_LIMITS);
     const sizes = await reportFlash(scratch, 'The whole runtime with its libraries');
     checkTarget('kB of flash on the M4', sizes.m4.flash / KILOBYTE, { atMost: 12 });
     console.log();
@@ -49,6 +62,7 @@ export default async function () {
       const segments = await loadHapt(folder, { subjects: 'unseen' });
       await reportHapt(probes, model, segments);
       await reportSelection(scratch, model, segments);
+      await reportWholeWindows(scratch, probes, segments);
     }
 
     await reportMixtures(mkdtempSync(join(scratch, 'mixtures-')));
@@ -62,17 +76,17 @@ export default async function () {
   }
 }
 
-async function reportFlash(scratch: string, title: string, limits = '') {
+async function reportFlash(scratch: string, title: string, limits = '', chips: readonly Chip[] = EMULATED_CHIPS) {
   const sizes = {};
-  for (const chip of ARM_CHIPS) {
+  for (const chip of chips) {
     const image = await make(scratch, `runtime-${chip}.elf`, { LIMITS: limits });
-    const listing = await runOrThrow('arm-none-eabi-size', [image]);
+    const listing = await runOrThrow(compilerOf(chip).replace('gcc', 'size'), [image]);
     const [text, data, bss] = listing.split('\n')[1].trim().split(/\s+/).map(Number);
     sizes[chip] = { flash: text + data, ram: data + bss };
   }
   printTable(
     [title, 'Flash, bytes', 'Static RAM, bytes'],
-    ARM_CHIPS.map((chip) => [chip, whole(sizes[chip].flash), sizes[chip].ram]),
+    chips.map((chip) => [chip, whole(sizes[chip].flash), sizes[chip].ram]),
   );
   return sizes;
 }
@@ -118,7 +132,7 @@ async function reportWindows(probes: Probes, stackBytes: number) {
     const [m0, m4] = [await probes.m0(requests), await probes.m4(requests)];
     if (m4.at(-1).value.length !== 1) throw new Error(`no window of ${window} was classified: ${m4[2].value}`);
     if (most(m4, 'stackBytes') > stackBytes) throw new Error('the stack went deeper than the call graph allows');
-    const [deviceBytes] = m4[0].value;
+    const deviceBytes = m4[0].value.stateBytes;
     const parts = [FLOAT_BYTES * transformSize(window), deviceBytes, stackBytes];
     const beyond = parts.reduce((sum, bytes) => sum + bytes);
     if (window === HAPT_SPEC.window) beyondWindowBytes = beyond;
@@ -141,7 +155,7 @@ async function reportWindows(probes: Probes, stackBytes: number) {
 
 async function reportHapt(probes: Probes, model: Uint8Array, segments: Segment[]) {
   const results = {};
-  for (const chip of CHIPS) results[chip] = await compareOnHapt(probes[chip], model, segments);
+  for (const chip of CHIPS) results[chip] = await compareOnHapt(probes[chip], model, affordable(chip, segments));
   printTable(
     ['HAPT', 'Windows', 'Correct', 'Same label', 'Same confidence too', 'Both, from the same features'],
     CHIPS.map((chip) => {
@@ -151,7 +165,7 @@ async function reportHapt(probes: Probes, model: Uint8Array, segments: Segment[]
   );
   printTable(
     ['Instructions', 'A window, from raw samples', 'Classifying, at most', `Opening the model (${model.length} bytes)`],
-    ARM_CHIPS.map((chip) => {
+    EMULATED_CHIPS.map((chip) => {
       const { windows, pushes, classifying, loading } = results[chip];
       const perWindow = pushes.reduce((sum, { instructions }) => sum + instructions, 0) / windows;
       return [chip, ...[perWindow, most(classifying, 'instructions'), loading.instructions].map(whole)];
@@ -160,7 +174,9 @@ async function reportHapt(probes: Probes, model: Uint8Array, segments: Segment[]
   for (const chip of CHIPS) {
     const { windows, sameLabels, sameDecisionsFromFeatures } = results[chip];
     checkTarget(`% of labels as in TypeScript on the ${chip}`, (100 * sameLabels) / windows, { atLeast: 99.9 });
-    checkTarget(`exact decisions from the same features on the ${chip}`, sameDecisionsFromFeatures, { atLeast: 2877 });
+    checkTarget(`exact decisions from the same features on the ${chip}`, sameDecisionsFromFeatures, {
+      atLeast: windows,
+    });
   }
   checkTarget('instructions to classify on the M0', most(results.m0.classifying, 'instructions'), { atMost: 10_000 });
   console.log();
@@ -191,7 +207,7 @@ async function reportSelection(scratch: string, model: Uint8Array, segments: Seg
 
 /** Classifying 100 values by 6 prototypes of 8 bits a value, under each measure alone. */
 async function reportMixtures(scratch: string) {
-  await reportFlash(scratch, 'The same with mixtures', MIXTURE_LIMITS);
+  await reportFlash(scratch, 'The same with mixtures', MIXTURE_LIMITS, [...ARM_CHIPS, 'rv32']);
   const length = 100;
   const measures = everyMeasure(length);
   const cases = {
@@ -216,7 +232,7 @@ async function reportMixtures(scratch: string) {
     const [sizes, , ...replies] = await probe([ask.sizes(), ask.sensor(length), ...work]);
     if (replies.some(({ value }, at) => at % 2 === 0 && value !== 'ok')) throw new Error('a mixture was refused');
     counts[chip] = replies.filter((_, at) => at % 2).map(({ instructions }) => instructions);
-    [stateBytes] = sizes.value;
+    ({ stateBytes } = sizes.value);
   }
   printTable(
     ['Instructions for 100 values and 6 prototypes', ...ARM_CHIPS],

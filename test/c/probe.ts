@@ -135,6 +135,8 @@ export async function buildProbe(parent: string, chip: Chip, limits = ''): Promi
   };
 }
 
+export const compilerOf = (chip: Chip): string => TOOLS[chip][0];
+
 export function programsFor(chip: Chip): string[] {
   if (chip === 'host') return ['make', 'cc'];
   const [compiler, command] = TOOLS[chip];
