@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const SLOW =
-  /(gateway\/(hapt|events)|c\/(parity|events)|cluster\/cluster|test\/package|web\/(dashboard|phone-teaching|recordings)|simulator\/faults|guides\/guides)\.test\.ts$/;
+  /(gateway\/(hapt|events)|c\/(parity|events)|forward\/boards|cluster\/cluster|test\/package|web\/(dashboard|phone-teaching|recordings)|simulator\/faults|guides\/guides)\.test\.ts$/;
 
 /** A slow file that starts last would leave the other workers idle. */
 class SlowFirst extends BaseSequencer {
@@ -18,7 +18,8 @@ export default defineConfig({
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // One more than the cores of a small machine, since tests wait on sockets and timers a fifth of the time.
+    maxWorkers: 3,
     sequence: { sequencer: SlowFirst },
     // Loading and compiling the source again for every file would take a fifth of the run.
     isolate: false,

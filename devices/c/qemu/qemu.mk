@@ -20,4 +20,5 @@ $(BUILD)/probe-rv32.elf: test/probe.c qemu/meter_riscv.c test/meter.h $(SOURCES)
 	$(RISCV_CC) -Itest -DEMULATED --oslib=semihost --crt0=hosted $(RISCV_MEMORY) $(filter %.c,$^) -lm -o $@
 
 $(BUILD)/runtime-rv32.elf: $(SOURCES) $(HEADERS) | $(BUILD)
-	$(RISCV_CC) -nostartfiles -Wl,--entry=0,--no-gc-sections,--defsym=__stack_size=0 $(SOURCES) -lm -o $@
+	$(RISCV_CC) -nostartfiles -Wl,--entry=0,--no-gc-sections $(SOURCES) -lm -o $@
+	riscv64-unknown-elf-objcopy --remove-section=.stack $@
