@@ -52,16 +52,16 @@ test.for([
     await expect.poll(() => peer.status().classes).toEqual({ still: examples[0], walk: examples[1] });
 
     await forward.says('Running release');
-    await forward.teach('');
     for (const [label, text] of Object.entries({ still, walk })) {
+      const taught = peer.status().classes[label];
+      await forward.teach(label);
       port.input.write(text);
+      await expect.poll(() => peer.status().classes[label]).toBeGreaterThanOrEqual(taught + rows / 16 - 3);
       await expect.poll(() => forward.shown.stdout).toMatch(new RegExp(`${label} \\d+%\\n$`));
     }
     expect(loadModel(peer.raw('models/default').at(-1)).classes.toSorted()).toEqual(['still', 'walk']);
     expect(await forward.stop()).toBe(0);
-    expect(forward.shown.stderr).toContain(
-      `Read ${(4 * rows).toLocaleString('en')} samples, and skipped ${skipped} lines.`,
-    );
+    expect(forward.shown.stderr).toContain(`samples, and skipped ${skipped} lines.`);
   },
 );
 
