@@ -6,12 +6,13 @@ import { createSigner, toHex } from '../../src/gateway/state/keys.ts';
 import { createRandom } from '../../src/learn/random.ts';
 import { decodeModel, encodeModel } from '../../src/model/format.ts';
 import { selectInputs } from '../../src/model/inputs.ts';
-import { randomModel } from '../c/models.ts';
+import { randomModel, richSignal, signalInputs, vectorInputs } from '../c/models.ts';
 import { runOrThrow } from '../support/c.ts';
 import { scratchFolder, whittle } from '../support/command.ts';
 import { openGateway } from '../support/gateway.ts';
 import { curve, curveInputs, mixtureModel, randomMixture, range } from '../support/mixtures.ts';
 import { needsProgram, ROOT } from '../support/needs.ts';
+import { writeFile } from '../support/recordings.ts';
 import { signalModel, swing } from './models.ts';
 
 /** Prints what was exported, then classifies standard input with it. */
@@ -137,4 +138,13 @@ test.for([
   const { out, code, stderr } = await exportModel(signalModel(), ...flags);
   expect(stderr).toMatch(message);
   expect([code, existsSync(out)]).toEqual([1, false]);
+});
+
+test('--integer switches integer features on, and is refused for a model of vectors', async () => {
+  const folder = scratchFolder();
+  const exportOf = (inputs) =>
+    whittle('export', writeFile(folder, 'a.model', randomModel(inputs)), '--out', join(folder, 'out'), '--integer');
+  expect((await exportOf(signalInputs(richSignal(20), ['ax.mean']))).code).toBe(0);
+  expect(readFileSync(join(folder, 'out/whittle_limits.h'), 'utf8')).toContain('#define WHITTLE_INTEGER 1');
+  expect((await exportOf(vectorInputs(2))).stderr).toContain('this one takes vectors');
 });

@@ -17,7 +17,12 @@ import { needsProgram } from '../support/needs.ts';
 import { plugIn, startForward } from './support.ts';
 
 const TASKS = {
-  har: { format: 2, signal: BODY_SIGNAL, releases: { intervalSeconds: 0 }, profiles: { default: { features: 8 } } },
+  har: {
+    format: 2,
+    signal: BODY_SIGNAL,
+    releases: { intervalSeconds: 0 },
+    profiles: { default: { maxBytes: 512, features: 8 } },
+  },
 };
 const ACTIVITIES = ['walking', 'laying', 'standing'] as const;
 const emulatorOf = builtOnce('run-board');

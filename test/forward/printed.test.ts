@@ -156,3 +156,7 @@ test('a port or a task that is not there is an error at once', async () => {
   const { stderr } = await whittle('forward', '-', '--task', 'wirst', '--device', 'uno', '--broker', url);
   expect(stderr).toContain('no gateway serves the task "wirst"');
 });
+
+test('without a port, it lists them', async () => {
+  expect(await whittle('forward')).toMatchObject({ code: 0, stdout: expect.stringMatching(/tty|COM|no serial port/) });
+});

@@ -1,4 +1,5 @@
 // Where a board's bytes come from: a serial port, opened again whenever it comes back, or standard input.
+import { readdir } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -20,9 +21,10 @@ const WRITE_PAUSE_MS = 15;
 const WRITES_QUEUED_MAX = 8;
 
 export async function listPorts(): Promise<string[]> {
-  const ports = await SerialPort.list().catch((error) => {
-    throw new Error(`cannot list the serial ports (${error.message}). Name one, such as /dev/ttyACM0 or COM3`);
-  });
+  const ports = await SerialPort.list().catch((error) => (error.code === 'ENOENT' ? undefined : Promise.reject(error)));
+  // On Linux that needs udev, which a container lacks.
+  if (!ports)
+    return (await readdir('/dev')).filter((name) => /^tty(ACM|USB|AMA)/.test(name)).map((name) => `/dev/${name}`);
   // A PC has dozens of built-in ports with nothing behind them.
   return ports
     .toSorted((a, b) => Number(!a.vendorId) - Number(!b.vendorId))

@@ -112,7 +112,8 @@ export class RuntimeBoard implements Board {
 
   #showRelease({ running = null, refused, offered }: Partial<RunningMessage> = {}): void {
     const { screen } = this.#surroundings;
-    if (refused) screen.warn(`the board refused release ${offered ?? 'on offer'}: ${refused}`);
+    const cure = 'See "Refused releases" in docs/devices.md';
+    if (refused) screen.warn(`the board refused release ${offered ?? 'on offer'} (${refused}). ${cure}`);
     if (running === this.#running) return;
     this.#running = running;
     screen.say(

@@ -13,7 +13,13 @@
 #endif
 
 const char PUBLIC_KEY[] = "the 64 digits that `whittle key` prints";
-const uint16_t RATE_HZ = 50, WINDOW_MAX = 128, FRAME_LENGTH = 8, MODEL_BYTES_MAX = 1024;
+const uint16_t RATE_HZ = 50, WINDOW_MAX = 128, FRAME_LENGTH = 8;
+#ifdef __AVR__
+// Checking a signature takes 1.5 kB of stack, which leaves room for no more. Give the task's profile `maxBytes: 512`.
+const uint16_t MODEL_BYTES_MAX = 512;
+#else
+const uint16_t MODEL_BYTES_MAX = 2048;
+#endif
 
 Mpu6050 sensor;
 uint8_t publicKey[WHITTLE_PUBLIC_KEY_BYTES];
