@@ -41,7 +41,7 @@ export interface Settings extends Identity {
 
 const FRAME_MS = 500;
 const FRAME_MS_MAX = 3_600_000;
-const OUTBOX_BYTES = 4 * 1024 * 1024;
+export const OUTBOX_BYTES: number = 4 * 1024 * 1024;
 
 /** Checks the options and fills in their defaults. */
 export function settle(options: DeviceOptions): Settings {

@@ -88,7 +88,7 @@ async function run(
     await showAnswers(remote, client, flags.device, screen, signal);
     for await (const opening of isPort ? portOpenings(port, flags.baud, signal) : standardInput(signal)) {
       if (isPort) screen.say(`Opened ${port} at ${flags.baud} baud.`);
-      await forwarder.follow(opening, stopped);
+      await forwarder.follow(opening, signal);
       if (isPort && !signal.aborted) screen.say(`${port} is gone. Waiting for it to come back.`);
     }
     await Promise.race([forwarder.flush(), stopped.then(() => sleep(LEAVING_MS, undefined, { ref: false }))]);

@@ -50,7 +50,7 @@ export class Forwarder {
   }
 
   /** Resolves when the opening ends. Standard input waits for the gateway. A port cannot, so its oldest messages give way. */
-  async follow(opening: Opening, stop: Promise<void>): Promise<void> {
+  async follow(opening: Opening, stop: AbortSignal): Promise<void> {
     const { screen } = this.#surroundings;
     const samplesBefore = this.#printing.counts.samples;
     const stretch = { ...opening, openedMs: Date.now(), pieceCount: 0, noiseCount: 0, samplesBefore, isFramed: false };
@@ -60,7 +60,7 @@ export class Forwarder {
       for await (const chunk of opening.chunks) {
         const arrivedMs = Date.now();
         await this.#inTurn(() => this.#takeAll(splitter.push(chunk), arrivedMs, stretch));
-        if (!opening.write) await Promise.race([Promise.all(this.#boards.map((board) => board.ready())), stop]);
+        if (!opening.write) await this.#ready(stop);
       }
       // A port's last line was cut off, but a file's may simply lack its end.
       if (!opening.write) await this.#inTurn(() => this.#takeAll(splitter.endLine(), Date.now(), stretch));
@@ -91,6 +91,18 @@ export class Forwarder {
       this.droppedCount > 0 && `${counted(this.droppedCount, 'more was', 'more were')} never acknowledged.`,
     ];
     return parts.filter(Boolean).join(' ');
+  }
+
+  /** Racing one long-lived promise instead would keep a reaction on it for every chunk. */
+  async #ready(stop: AbortSignal): Promise<void> {
+    if (stop.aborted) return;
+    let release = (): void => {};
+    await new Promise<void>((resolve) => {
+      release = resolve;
+      stop.addEventListener('abort', release);
+      void Promise.all(this.#boards.map((board) => board.ready())).then(() => resolve());
+    });
+    stop.removeEventListener('abort', release);
   }
 
   /** A tick must not fall into the middle of a chunk. A failure stays, and ends the next chunk too. */

@@ -81,11 +81,11 @@ export class PrintingBoard implements Board {
   }
 
   async ready(): Promise<void> {
-    if (this.#input) await this.#devices.at(-1)?.ready();
+    await this.#devices.at(-1)?.ready();
   }
 
   async flush(): Promise<void> {
-    if (this.#input) await this.#devices.at(-1)?.flush();
+    await this.#devices.at(-1)?.flush();
   }
 
   async close(): Promise<void> {

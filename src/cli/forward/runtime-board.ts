@@ -1,5 +1,6 @@
 // A board that runs the C runtime. It is the device, and this carries its messages up and its releases down.
 import { Outbox } from '../../../devices/js/outbox.ts';
+import { OUTBOX_BYTES } from '../../../devices/js/settings.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { PredictionMessage, RunningMessage } from '../../protocol/messages.ts';
 import { encodeFrame, type FrameKind, readMessage } from '../../protocol/serial.ts';
@@ -13,7 +14,6 @@ import type { Opening } from './port.ts';
 const TOPIC = /\/(?<task>[^/]+)\/(?:(?<data>samples|labels)\/[^/]+|up\/[^/]+\/(?<report>\w+))$/;
 /** These describe the present, so they are not kept for a broker that is away. */
 const FLEETING = ['up/hello', 'up/presence', 'up/release', 'up/prediction', 'up/chunk'];
-const OUTBOX_BYTES_MAX = 4 * 1024 * 1024;
 const ASKING_MS = 1000;
 
 export class RuntimeBoard implements Board {
@@ -31,7 +31,7 @@ export class RuntimeBoard implements Board {
     const { client, remote, flags } = surroundings;
     this.#outbox = new Outbox(({ topic, payload }, done) => {
       client.publish(topic, Buffer.from(payload), { qos: 1 }, (error) => done(!error));
-    }, OUTBOX_BYTES_MAX);
+    }, OUTBOX_BYTES);
     const chunks = topicOf(remote, 'down/chunk', flags.device);
     const connected = (): void => {
       client.subscribe({ [chunks]: { qos: 0 } });
