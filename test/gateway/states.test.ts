@@ -2,13 +2,15 @@ import { range } from 'd3-array';
 import { expect, test } from 'vitest';
 import { connectDevice } from '../../devices/js/index.ts';
 import { simulateWasher } from '../../simulator/washer.ts';
+import { pausableClock } from '../support/clock.ts';
 import { connectPeer, openGateway, startMosquitto } from '../support/gateway.ts';
 import { START_MS, WASHER_TASK } from '../support/occurrences.ts';
 import { apiOf } from '../support/rollouts.ts';
 
 test('a washer that is taught four cycles afterwards is done once in each later one, on the gateway and on a device', async (context) => {
   const { url } = await startMosquitto(context);
-  const gateway = await openGateway({ t: WASHER_TASK }, { broker: url });
+  const clock = pausableClock();
+  const gateway = await openGateway({ t: WASHER_TASK }, { broker: url, clock });
   const peer = await connectPeer(url, 't');
   const washer = simulateWasher(1, START_MS);
   const cycles = (count) => Array.from({ length: count }, () => washer.next().value);
@@ -19,8 +21,13 @@ test('a washer that is taught four cycles afterwards is done once in each later 
   const [taught, later] = [cycles(4), cycles(4)];
   for (const cycle of taught) await report(cycle);
   await report({ reports: later[0].reports.splice(0, 1) });
-  for (const { label, fromMs, toMs } of taught.flatMap(({ spans }) => spans))
-    await peer.send('labels/washer', { label, from: fromMs, to: toMs });
+  // A model that is made from some of the labels may stay, if the rest bring no real gain.
+  clock.isPaused = true;
+  const spans = taught.flatMap((cycle) => cycle.spans);
+  for (const { label, fromMs, toMs } of spans) await peer.send('labels/washer', { label, from: fromMs, to: toMs });
+  const accepted = taught.flatMap((cycle) => cycle.reports).length + 1 + spans.length;
+  await expect.poll(async () => (await apiOf(gateway)('/api/tasks/t')).json()).toMatchObject({ accepted });
+  clock.isPaused = false;
   await peer.settled({ profiles: { default: { classes: expect.arrayContaining(['washing', 'spinning', 'done']) } } });
 
   for (const cycle of later) await report(cycle);

@@ -1,4 +1,4 @@
-import { filter, firstValueFrom, takeUntil, timer, VirtualTimeScheduler } from 'rxjs';
+import { asyncScheduler, filter, firstValueFrom, takeUntil, timer, VirtualTimeScheduler } from 'rxjs';
 import { Fleet } from '../../simulator/fleet.ts';
 
 /** Longer than a gateway waits for quiet, and than its default interval between two releases. */
@@ -38,4 +38,12 @@ export async function teachInParts(gateway, clock: ManualClock, segments, { part
     await fleet.close();
   }
   return examples;
+}
+
+/** The real clock, with timers that can be held back. RxJS sets them as intervals, so one that is passed over comes again. */
+export function pausableClock() {
+  const clock = Object.create(asyncScheduler);
+  clock.isPaused = false;
+  clock.flush = (action) => clock.isPaused || asyncScheduler.flush(action);
+  return clock;
 }
