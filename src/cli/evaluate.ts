@@ -9,6 +9,8 @@ import { capacityFor, sampleExamples } from '../evaluate/sample.ts';
 import { EvaluationError } from '../evaluate/splits.ts';
 import { caveatsOf } from '../evaluate/wording.ts';
 import { printable } from '../recordings/errors.ts';
+import type { Account } from '../recordings/open.ts';
+import { summariseAccount } from './account-text.ts';
 import { describeEvaluation } from './evaluate-text.ts';
 import { describeEventEvaluation, openEvents } from './events.ts';
 import { commaList, wholeNumber } from './options.ts';
@@ -29,6 +31,8 @@ interface EvaluateFlags extends TrainingFlags {
 
 interface Findings {
   evaluation: object;
+  account: Account | undefined;
+  /** Its first line says what the data is. */
   text: string[];
   render(title: string): string;
 }
@@ -54,9 +58,16 @@ export const evaluateCommand: Command = withTrainingFlags(new Command('evaluate'
 async function run(paths: string[], flags: EvaluateFlags): Promise<void> {
   const { html } = flags;
   if (html) await checkOutputPath(html, paths);
-  const { evaluation, text, render } = await (flags.events ? evaluateDetector : evaluateClassifier)(paths, flags);
+  const { evaluation, account, text, render } = await (flags.events ? evaluateDetector : evaluateClassifier)(
+    paths,
+    flags,
+  );
   // What `printable` writes is also a valid escape in JSON.
-  const lines = flags.json ? JSON.stringify(evaluation, null, 2).split('\n').map(printable) : text;
+  const lines = flags.json
+    ? JSON.stringify({ ...evaluation, read: account }, null, 2)
+        .split('\n')
+        .map(printable)
+    : text.toSpliced(1, 0, ...summariseAccount(account));
   await writeOutput([`${lines.join('\n')}\n`]);
   if (html) await saveFiles([{ path: html, content: render(titleOf(paths)) }]);
 }
@@ -64,17 +75,17 @@ async function run(paths: string[], flags: EvaluateFlags): Promise<void> {
 async function evaluateDetector(paths: string[], flags: EvaluateFlags): Promise<Findings> {
   const { folds, split = flags.group === undefined ? undefined : 'group' } = flags;
   if (split === 'shuffle') throw new Error('--split shuffle does not apply to events: give group or run');
-  const order = await openEvents(paths, flags);
+  const { order, account } = await openEvents(paths, flags);
   const evaluation = await withProgress('Evaluating', (report) =>
     evaluateEvents(order, { folds, by: split && SPLITS[split] }, report),
   );
   const render = (title: string): string => renderEventReport(evaluation, title);
-  return { evaluation, text: describeEventEvaluation(evaluation), render };
+  return { evaluation, account, text: describeEventEvaluation(evaluation), render };
 }
 
 async function evaluateClassifier(paths: string[], flags: EvaluateFlags): Promise<Findings> {
   const { folds, sweep } = flags;
-  const { examples, shareRead, ...training } = await openTraining(paths, flags);
+  const { examples, shareRead, account, ...training } = await openTraining(paths, flags);
   const { space, seed } = training;
   const by = SPLITS[flags.split ?? (flags.group !== undefined ? 'group' : space.bank ? 'run' : 'shuffle')];
 
@@ -87,7 +98,12 @@ async function evaluateClassifier(paths: string[], flags: EvaluateFlags): Promis
   );
 
   for (const caveat of caveatsOf(evaluation)) warn(printable(caveat));
-  return { evaluation, text: describeEvaluation(evaluation), render: (title) => renderReport(evaluation, title) };
+  return {
+    evaluation,
+    account: account(),
+    text: describeEvaluation(evaluation),
+    render: (title) => renderReport(evaluation, title),
+  };
 }
 
 function parseSweep(text: string, before: SweepPoint[] | undefined): SweepPoint[] {

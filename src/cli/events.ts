@@ -10,15 +10,16 @@ import { encodeModel, UNRELEASED } from '../model/format.ts';
 import { signalSpace } from '../model/inputs.ts';
 import { loadModel } from '../model/model.ts';
 import { printable, quote, quoteAll } from '../recordings/errors.ts';
-import { openRecordings, type Recordings } from '../recordings/open.ts';
+import { type Account, openRecordings, type Recordings } from '../recordings/open.ts';
 import { SEGMENT_VALUES_MAX } from '../recordings/segments.ts';
 import { lengthOf, type Segment } from '../signal/segment.ts';
 import type { SignalSpec } from '../signal/spec.ts';
+import { summariseAccount } from './account-text.ts';
 import { describeModel } from './inspect.ts';
 import { saveFiles, warn, writeOutput } from './output.ts';
 import { withProgress } from './progress.ts';
 import { layOut } from './table.ts';
-import { budgetOf, readOptionsOf, type TrainingFlags } from './training-flags.ts';
+import { budgetOf, readOptionsOf, refuseLostClasses, type TrainingFlags } from './training-flags.ts';
 
 /** Flags of the learners of windows, and of what is made from those. */
 const UNUSED = [
@@ -26,7 +27,10 @@ const UNUSED = [
   ...['examplesPerClass', 'within', 'cost', 'maxCost', 'reject', 'minConfidence', 'saveLearner', 'sweep'],
 ];
 
-export async function openEvents(paths: string[], flags: TrainingFlags): Promise<EventOrder> {
+export async function openEvents(
+  paths: string[],
+  flags: TrainingFlags,
+): Promise<{ order: EventOrder; account: Account }> {
   checkFlags(flags);
   const data = await openRecordings(paths, readOptionsOf(flags));
   const { window, hop, orientation, falseAlarmsPerHour, seed } = flags;
@@ -34,7 +38,9 @@ export async function openEvents(paths: string[], flags: TrainingFlags): Promise
   const budget = budgetOf({ ...flags, format: 2 }, signalSpace(spec));
   checkEventBudget(budget);
   const segments = await withProgress('Reading', (report) => readAll(data, report));
-  return {
+  const account = data.account();
+  refuseLostClasses(account, paths[0]);
+  const order = {
     segments: withBackground(segments, flags.background),
     signal: { ...spec, window, hop },
     budget,
@@ -42,10 +48,11 @@ export async function openEvents(paths: string[], flags: TrainingFlags): Promise
     seed,
     falseAlarmsPerHour,
   };
+  return { order, account };
 }
 
 export async function trainEvents(paths: string[], flags: TrainingFlags & { out: string }): Promise<void> {
-  const order = await openEvents(paths, flags);
+  const { order, account } = await openEvents(paths, flags);
   const { model, events, hours, expected } = await withProgress('Learning', (report) => learnEvents(order, report));
   const bytes = encodeModel(model);
   await saveFiles([{ path: flags.out, content: bytes }]);
@@ -58,6 +65,7 @@ export async function trainEvents(paths: string[], flags: TrainingFlags & { out:
     warn(`${roughly(60 * hours)} minutes cannot show that false alarms are so rare. Record more background`);
   const lines = [
     `Learned   ${counted(events.length, 'event')} in ${roughly(60 * hours)} minutes`,
+    ...summariseAccount(account),
     `Expect    F1 ${f1Of(expected).toFixed(3)}, ${percent(misses / (hits + misses))} missed and ${roughly(rate)} false alarms an hour, as on the parts that were held out`,
     ...describeModel(loadModel(bytes)),
   ];

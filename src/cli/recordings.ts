@@ -7,6 +7,7 @@ import { counted } from '../charts/numbers.ts';
 import { RECORDING_VIEWS, type RecordingFilter } from '../pipeline/ingest/recordings/views.ts';
 import type { RecordingPage, RecordingReport, SamplePage, Stretch } from '../protocol/recordings.ts';
 import { exportFiles } from '../recordings/write.ts';
+import { checkCommand } from './check.ts';
 import { type RemoteOperator, reachIfRunning, type TaskFlags, taskCommand } from './operator.ts';
 import { saveNewFiles, writeLines } from './output.ts';
 import { layOut } from './table.ts';
@@ -31,7 +32,8 @@ function withFilter(command: Command): Command {
 }
 
 export const recordingsCommand: Command = new Command('recordings')
-  .description('list or export the samples that a task keeps, whether or not its gateway is running')
+  .description('check what would be read from files, or list or export the samples that a task keeps')
+  .addCommand(checkCommand)
   .addCommand(
     withFilter(taskCommand('list', 'list the recordings, the newest last'))
       .option('--json', 'print them as JSON')

@@ -1,7 +1,7 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { printable } from '../recordings/errors.ts';
 import { commaList, positiveNumber } from './options.ts';
-import { withReadingFlags } from './reading-flags.ts';
+import { hasLabels, withLabelFlags, withReadingFlags } from './reading-flags.ts';
 import { type BrokerFlags, checkNames, findTask, whyUnserved, withBrokerFlags } from './remote-task.ts';
 import { type FeedFlags, openFeed } from './replay/feed.ts';
 import { Player, type PlayFlags } from './replay/player.ts';
@@ -15,15 +15,11 @@ interface Flags extends BrokerFlags, FeedFlags, PlayFlags {
 
 const names = commaList(String);
 
-export const replayCommand: Command = withReadingFlags(withBrokerFlags(new Command('replay')))
+export const replayCommand: Command = withLabelFlags(withReadingFlags(withBrokerFlags(new Command('replay'))))
   .description('send recordings or tables to a running gateway, as a device would')
   .argument('<data...>', 'files, folders or zip archives')
   .requiredOption('--task <name>', 'the task, which says what columns and rate it takes')
   .option('--device <name>', 'the name to send under; with --group, the start of each name', 'replay')
-  .option('--label <column>', 'the column that holds the labels')
-  .addOption(
-    new Option('--label-from <name>', 'label each recording by a name').choices(['file', 'folder']).conflicts('label'),
-  )
   .option('--withhold-labels', 'teach nothing: use the labels only to score the predictions')
   .option('--columns <a,b>', "the columns to send, in the task's order (default: those with the task's names)", names)
   .option('--ignore <a,b>', 'columns to leave out, for a task whose vectors have no names', names)
@@ -38,8 +34,8 @@ export const replayCommand: Command = withReadingFlags(withBrokerFlags(new Comma
 
 async function replay(paths: string[], flags: Flags): Promise<void> {
   checkNames({ device: flags.device });
-  if (flags.withholdLabels && !flags.label && !flags.labelFrom) {
-    throw new Error('--withhold-labels needs labels to score by. Give --label or --label-from');
+  if (flags.withholdLabels && !hasLabels(flags)) {
+    throw new Error('--withhold-labels needs labels to score by. Give --label or --label-from, or --labels');
   }
   const remote = await findTask(flags);
   let summary: Summary;

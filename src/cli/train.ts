@@ -10,6 +10,7 @@ import { CLASSES_MAX, type Example, type Learner } from '../learn/learner.ts';
 import { encodeModel } from '../model/format.ts';
 import { loadModel } from '../model/model.ts';
 import { printable, quote, quoteAll } from '../recordings/errors.ts';
+import { summariseAccount } from './account-text.ts';
 import { trainEvents } from './events.ts';
 import { describeModel } from './inspect.ts';
 import { positiveNumber } from './options.ts';
@@ -70,6 +71,7 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
   const spending = budget.costs && spendingOf(model.inputs, budget.costs);
   const lines = [
     `Learned   ${total} ${space.bank ? 'windows' : 'rows'} of ${space.names.length} features`,
+    ...summariseAccount(training.account()),
     ...(copies > 0 ? [`Varied    ${copies} copies of those, turned, scaled and cut a little differently`] : []),
     ...(newDeviceScore === undefined
       ? []

@@ -11,32 +11,18 @@ import { METRICS } from '../learn/settings.ts';
 import { allColumnsOf, type FeatureSpace, matchColumns } from '../model/inputs.ts';
 import { readExamples } from '../pipeline/examples.ts';
 import { type LearnerSetup, setUpLearner, type WrittenSettings } from '../pipeline/learner-setup.ts';
-import { quote, quoteAll } from '../recordings/errors.ts';
-import { openRecordings, type ReadOptions } from '../recordings/open.ts';
+import { quote, quoteAll, RecordingError } from '../recordings/errors.ts';
+import { type Account, openRecordings, type ReadOptions } from '../recordings/open.ts';
 import type { Format } from '../signal/kinds.ts';
-import { formatOfSignal, ORIENTATIONS, type Orientation, WINDOW_MAX, WINDOW_MIN } from '../signal/spec.ts';
+import { formatOfSignal } from '../signal/spec.ts';
+import { type DataFlags, dataOptionsOf, withDataFlags } from './data-flags.ts';
 import { readMatrices } from './matrices.ts';
-import { commaList, nonNegativeNumber, positiveNumber, wholeNumber } from './options.ts';
-import { type ReadingFlags, toReadOptions, withReadingFlags } from './reading-flags.ts';
+import { commaList, nonNegativeNumber, wholeNumber } from './options.ts';
+import { hasLabels } from './reading-flags.ts';
 
-export interface TrainingFlags extends ReadingFlags, WrittenSettings {
+export interface TrainingFlags extends DataFlags, WrittenSettings {
   learner?: LearnerKind;
   matrix?: boolean;
-  label?: string;
-  labelFrom?: 'file' | 'folder';
-  ignore?: string[];
-  keep?: string[];
-  rate?: number;
-  window?: number;
-  hop?: number;
-  bands?: number[];
-  envelopeBands?: number[];
-  lags?: number[];
-  orientation?: Orientation;
-  copies: boolean;
-  events?: boolean;
-  background?: string;
-  falseAlarmsPerHour?: number;
   format?: Format;
   features?: number;
   maxBytes?: number;
@@ -53,51 +39,12 @@ export interface Training extends LearnerSetup {
   examples: AsyncIterable<Example[]>;
   /** How far `examples` has got through the files, from 0 to 1. */
   shareRead(): number;
+  /** Once `examples` has ended. Undefined for matrices. */
+  account(): Account | undefined;
 }
 
-const WINDOW_SECONDS = 2.5;
-
 export function withTrainingFlags(command: Command): Command {
-  command
-    .argument('<data...>', 'files, folders or zip archives')
-    .optionsGroup('Data:')
-    .option('--label <column>', 'the column that holds the classes')
-    .addOption(
-      new Option('--label-from <name>', 'take each class from a name').choices(['file', 'folder']).conflicts('label'),
-    )
-    .option('--ignore <columns>', 'columns, or whole sensors, to leave out', commaList(String))
-    .option('--keep <columns>', 'columns to use although they look like a time or an id', commaList(String));
-  return withReadingFlags(command)
-    .optionsGroup('Raw samples:')
-    .option('--rate <hz>', 'take the rows as raw samples, at this rate', positiveNumber)
-    .option(
-      '--window <samples>',
-      `samples in a window (default: about ${WINDOW_SECONDS} s, or as long as the events)`,
-      wholeNumber(WINDOW_MIN, WINDOW_MAX),
-    )
-    .option(
-      '--hop <samples>',
-      'samples from one window to the next (default: half a window, or an eighth for events)',
-      wholeNumber(1),
-    )
-    .option('--bands <edges>', 'the edges of the spectral bands, in Hz', commaList(nonNegativeNumber))
-    .option('--envelope-bands <edges>', "the edges of the envelope's bands, in Hz", commaList(nonNegativeNumber))
-    .option('--lags <samples>', 'the lags of the autocorrelation', commaList(wholeNumber(1)))
-    .addOption(
-      new Option(
-        '--orientation <mounting>',
-        'whether three-axis sensors are always mounted alike (default: fixed)',
-      ).choices(ORIENTATIONS),
-    )
-    .option('--no-copies', 'learn no slightly turned and scaled copies of the windows')
-    .optionsGroup('Events:')
-    .option('--events', 'detect events: each run of one label is one, and unlabelled rows are background')
-    .addOption(new Option('--background <class>', 'the class in which nothing happens').implies({ events: true }))
-    .addOption(
-      new Option('--false-alarms-per-hour <count>', 'the most to allow (default: what gives the best F1)')
-        .argParser(nonNegativeNumber)
-        .implies({ events: true }),
-    )
+  return withDataFlags(command)
     .optionsGroup('Budget (default: 16 features):')
     .option(
       '--format <version>',
@@ -138,11 +85,8 @@ export function withTrainingFlags(command: Command): Command {
 }
 
 export function readOptionsOf(flags: TrainingFlags): ReadOptions {
-  const { label, labelFrom, ignore, keep } = flags;
-  if (label === undefined && !labelFrom) {
-    throw new Error('say where the classes are: --label COLUMN, or --label-from file or folder');
-  }
-  return { ...toReadOptions(flags), label, labelFrom, ignore, keep, signal: signalOf(flags) };
+  if (hasLabels(flags)) return dataOptionsOf(flags);
+  throw new Error('say where the classes are: --label COLUMN, or --label-from file or folder, or --labels FILE');
 }
 
 export async function openTraining(paths: string[], flags: TrainingFlags): Promise<Training> {
@@ -156,11 +100,12 @@ export async function openTraining(paths: string[], flags: TrainingFlags): Promi
       seed,
       examples: Readable.from([examples]),
       shareRead: () => 1,
+      account: () => undefined,
     };
   }
 
   const data = await openRecordings(paths, options);
-  const { signal, columns, shareRead } = data;
+  const { signal, columns, shareRead, account } = data;
   const { space, settings } = setUpLearner(
     signal
       ? { signal: { ...signal, ...(format && { format }), ...(orientation && { orientation }) } }
@@ -169,43 +114,22 @@ export async function openTraining(paths: string[], flags: TrainingFlags): Promi
   );
   // A mixture keeps a few of its examples as they are, and compares each with every other.
   const random = flags.copies && settings.kind === 'sparse' ? createRandom(seed, 'copies') : undefined;
-  return {
-    space,
-    settings,
-    budget: budgetOf(flags, space),
-    seed,
-    examples: readExamples(data, space, random),
-    shareRead,
-  };
+  async function* examples(): AsyncGenerator<Example[]> {
+    yield* readExamples(data, space, random);
+    refuseLostClasses(account(), paths[0]);
+  }
+  return { space, settings, budget: budgetOf(flags, space), seed, examples: examples(), shareRead, account };
+}
+
+/** A model that silently lacks a class would score well and never give that answer. */
+export function refuseLostClasses({ lostClasses }: Account, path: string): void {
+  if (lostClasses) throw new RecordingError(path, lostClasses);
 }
 
 function settingsOf(flags: TrainingFlags): WrittenSettings {
   const { matrix, dissimilarities, mixing, rank, metric, prototypesPerClass, examplesPerClass, sparsity } = flags;
   const kind = flags.learner ?? (matrix ? 'median' : dissimilarities ? 'mixture' : 'sparse');
   return { kind, dissimilarities, mixing, rank, metric, prototypesPerClass, examplesPerClass, sparsity };
-}
-
-function signalOf({
-  rate,
-  window: wanted,
-  hop: step,
-  bands,
-  envelopeBands,
-  lags,
-  orientation,
-}: TrainingFlags): ReadOptions['signal'] {
-  if (rate === undefined) {
-    if (wanted ?? step ?? bands ?? envelopeBands ?? lags ?? orientation)
-      throw new Error('windows need --rate: the samples in a second');
-    return undefined;
-  }
-  // A power of two wastes nothing in the FFT.
-  const window = wanted ?? Math.max(WINDOW_MIN, Math.min(4096, 2 ** Math.round(Math.log2(WINDOW_SECONDS * rate))));
-  const hop = step ?? Math.ceil(window / 2);
-  if (hop > window) throw new Error(`--hop cannot exceed the window of ${window} samples`);
-  if (lags?.some((lag) => lag >= window)) throw new Error(`--lags must be under the window of ${window} samples`);
-  if (bands?.length === 1 || envelopeBands?.length === 1) throw new Error('a band has two edges: give at least two');
-  return { rate, window, hop, bands, envelopeBands, lags };
 }
 
 export function budgetOf(

@@ -1,10 +1,12 @@
 // Decides once, for all recordings, which columns are read.
 import { closest, distance } from 'fastest-levenshtein';
 import { quote, quoteAll, RecordingError } from './errors.ts';
+import { MONITOR_COLUMN } from './formats/table.ts';
 import { fold } from './names.ts';
 import type { ReadOptions } from './options.ts';
 import { createFinder, type Field, type Recording, theOnly } from './recordings.ts';
 import type { Role } from './roles.ts';
+import { measuredColumns } from './survey.ts';
 
 /** Where one recording keeps what is to be read. */
 export interface Selection {
@@ -40,16 +42,17 @@ export function chooseColumns(recordings: readonly Recording[], options: ReadOpt
     }
   }
 
-  const notes = [...leftOut].map(([why, names]) => `${quoteAll(names)} (${why})`);
-  if (chosen.length === 0) {
-    const problem = `no numeric column is left${notes.length > 0 ? ` after ${notes.join(', ')}` : ''}`;
-    throw new RecordingError(recordings[0].path, `${problem}. Give files that have the same columns of numbers`);
-  }
+  const notes = [...leftOut].map(([why, names]) => `${quoteAll([...new Set(names)])} (${why})`);
+  if (chosen.length === 0) throw new RecordingError(recordings[0].path, whyNothingIsLeft(recordings, options));
   for (const note of notes) options.warn(`left out ${note}`);
   return chosen;
 }
 
-export function select(recording: Recording, columns: readonly string[], options: ReadOptions): Selection {
+export function select(
+  recording: Recording,
+  columns: readonly string[],
+  options: Pick<ReadOptions, 'label' | 'group'>,
+): Selection {
   const find = createFinder(recording);
   const values = columns.map((name) => theOnly(recording, name, find(name)));
   const absent = columns.filter((name, at) => !values[at] && !isImplicitZero(recording, name));
@@ -66,17 +69,51 @@ export function select(recording: Recording, columns: readonly string[], options
 /** Why a column is no feature: undefined if it is one, and empty if that goes without saying. */
 function whyExcluded(matches: readonly Field[], { signal }: ReadOptions): string | undefined {
   const anywhere = (...roles: Role[]): boolean => matches.some(({ column }) => roles.includes(column.role));
-  const isClock = matches.some(({ sheet, column }) => column.index === sheet.time?.index);
+  const isClock = matches.some(({ sheet, column }) =>
+    [sheet.time?.index, sheet.time?.dateIndex].includes(column.index),
+  );
   const [{ name }] = matches;
-  if ((isClock && signal) || name.endsWith('seconds_elapsed')) return '';
+  if ((isClock && signal) || name.endsWith('seconds_elapsed') || name === MONITOR_COLUMN) return '';
   if (isClock) return 'a time; --rate makes the rows raw samples, and --keep makes it a feature';
   if (anywhere('time', 'timelike', 'date')) return 'a time; --keep makes it a feature';
   // One short file may rise evenly by chance, but a counter does so in every file.
   if (anywhere('number')) return undefined;
-  if (anywhere('id')) return 'an id, a counter or a label; --keep makes it a feature';
+  if (anywhere('id', 'rising')) return 'an id, a counter or a label; --keep makes it a feature';
   if (anywhere('text')) return 'text';
   // A separator at the end of each line makes an empty column without a name.
   return /^f\d+$/.test(name) ? '' : 'empty';
+}
+
+function whyNothingIsLeft(recordings: readonly Recording[], options: ReadOptions): string {
+  const measuredIn = ({ fields }: Recording): Field[] =>
+    fields.filter(({ sheet, column }) => measuredColumns(sheet, options).includes(column));
+  const namesOf = (fields: Field[]): string => quoteAll(fields.map(({ name }) => name));
+  const [first] = recordings;
+  const measured = measuredIn(first);
+  const kept = measured.filter((field) => !isNamedIn(options.ignore, field));
+  const other = recordings.find((recording) => kept.some(({ name }) => createFinder(recording)(name).length === 0));
+  if (other) {
+    const theirs = measuredIn(other).length > 0 ? namesOf(measuredIn(other)) : 'no numbers';
+    const cure =
+      'Give the same columns the same names. Files of different sensors are joined only if their times overlap';
+    return `the files share no column of numbers: it has ${namesOf(kept)}, and ${other.path} has ${theirs}. ${cure}`;
+  }
+  if (measured.length > 0) return `--ignore leaves out all its columns of numbers: ${namesOf(measured)}. Ignore fewer`;
+
+  const inRole = (...roles: Role[]): Field[] => first.fields.filter(({ column }) => roles.includes(column.role));
+  const texts = inRole('text').filter((field) => !isNamedIn([options.label ?? '', options.group ?? ''], field));
+  const withDigits = texts.find(({ column }) => /^\W*\d|\d\W*$/.test(column.firstCell));
+  if (withDigits) {
+    const example = `${quote(withDigits.column.firstCell)} in column ${quote(withDigits.name)}`;
+    return `its cells hold text around their numbers, such as ${example}. Write one bare number in each cell, with commas, semicolons, tabs or spaces between them`;
+  }
+  const numbered = inRole('time', 'timelike', 'date', 'rising', 'id', 'number');
+  if (numbered.length > 0) {
+    return `its only numbers are times, ids, labels or groups: ${namesOf(numbered)}. If one is a measurement, name it in --keep`;
+  }
+  return texts.length > 0
+    ? `it holds only text, in ${namesOf(texts)}. Whittle learns from numbers`
+    : `its columns ${namesOf(inRole('empty'))} are empty. Export it again`;
 }
 
 function isNamedIn(names: readonly string[] = [], { name, sensor, column }: Field): boolean {

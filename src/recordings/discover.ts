@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import yauzl from 'yauzl';
 import { quoteAll, RecordingError, unreadable } from './errors.ts';
 import { type DataFile, fileOnDisk } from './files.ts';
+import { unreadByName } from './formats/unread.ts';
 import type { Warn } from './options.ts';
 
-const DATA_FILE = /\.(csv|tsv|tab|txt|dat|data|json|jsonl|ndjson|svm|libsvm)(\.gz)?$/i;
+const DATA_FILE = /\.(csv|tsv|tab|txt|dat|data|json|jsonl|ndjson|svm|libsvm)(\.gz)?$|\.wave?$/i;
+const FORMATS = 'CSV, TSV, JSON, LIBSVM';
 const ARCHIVE = /\.zip$/i;
 /** What systems and apps put beside the data. phyphox describes the phone in meta/, Sensor Logger in Metadata.csv. */
 const CLUTTER = /^(\.|~\$|__MACOSX$|meta$|(study)?metadata\.csv|(readme|licen[cs]e)\b|thumbs\.db$|desktop\.ini$)/i;
@@ -14,9 +16,9 @@ const CLUTTER = /^(\.|~\$|__MACOSX$|meta$|(study)?metadata\.csv|(readme|licen[cs
 const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
 
 /** Paths keep their order. Inside a folder or an archive, run2 comes before run10. */
-export async function discoverFiles(paths: readonly string[], warn: Warn): Promise<DataFile[]> {
+export async function discoverFiles(paths: readonly string[], warn: Warn, except?: string): Promise<DataFile[]> {
   const files: DataFile[] = [];
-  const visited = new Set<string>();
+  const visited = new Set(except === undefined ? [] : [await realpath(except)]);
   const skipped: string[] = [];
 
   async function visit(path: string, named: boolean): Promise<void> {
@@ -42,10 +44,17 @@ export async function discoverFiles(paths: readonly string[], warn: Warn): Promi
   }
 
   for (const path of paths) await visit(path, true);
+  const known = skipped.find(unreadByName);
+  if (files.length === 0 && known) throw new RecordingError(known, `by its name, this is ${unreadByName(known)}`);
   if (files.length === 0) {
-    throw new RecordingError(paths.join(', '), 'no data files here. Whittle reads CSV, TSV, JSON and LIBSVM files');
+    const others = skipped.length > 0 ? `, only ${quoteAll(skipped)}` : '';
+    const cure = skipped.length > 0 ? '. Export those as CSV or, if they are text, name them one by one' : '';
+    throw new RecordingError(
+      paths.join(', '),
+      `no data files here${others}. Whittle reads ${FORMATS} and WAV files${cure}`,
+    );
   }
-  if (skipped.length > 0) warn(`skipped ${quoteAll(skipped)}: not CSV, TSV, JSON or LIBSVM by name`);
+  if (skipped.length > 0) warn(`skipped ${quoteAll(skipped)}: not ${FORMATS} or WAV by name`);
   return files;
 }
 

@@ -19,7 +19,7 @@ export async function* mergeSheets(plan: Plan): AsyncGenerator<Row[]> {
       batches: readSheet(plan, sheet),
       rows: [],
       next: 0,
-      periodMs: (sheet.time?.pace.step ?? 0) * (plan.unitsMs.get(sheet) ?? 0) || Number.MAX_VALUE,
+      periodMs: plan.clocks.get(sheet)?.stepMs || Number.MAX_VALUE,
       givesLabels: plan.labels.some((field) => field.sheet === sheet),
       givesGroups: plan.groups.some((field) => field.sheet === sheet),
     }),

@@ -1,3 +1,7 @@
+import { basename } from 'node:path';
+
+const MOTION_SENSOR =
+  /^(linear|total)?(acc|acce?l|accelerometer|acceleration|gyro?|gyroscope|gravity|mag|magnetometer|rotation|orientation)(uncalibrated)?$/i;
 const UNIT =
   /^(\(.*\)|\[.*\]|-|[mnuµkh]?([sgmVATW]|Hz|Pa)|bar|sec|deg|rad|dps|rpm|lx|dB|[Uu]nits?|\S{0,4}[/°%²^]\S{0,5})$/;
 
@@ -61,4 +65,14 @@ export function createSpeller(): (text: string) => string | undefined {
 
 export function isUnit(text: string): boolean {
   return UNIT.test(text.trim());
+}
+
+/** A file's name without its folder and its extensions. */
+export function stemOf(path: string): string {
+  return basename(path).replace(/(\.\w+)?(\.gz)?$/i, '');
+}
+
+/** The word for a motion sensor in a name such as "take1_Gyroscope", as it is written there. */
+export function sensorWordIn(name: string): string | undefined {
+  return name.split(/[^\p{L}]+/u).find((word) => MOTION_SENSOR.test(word));
 }

@@ -75,3 +75,12 @@ function tidy(cell: string): string {
 export function median(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
+
+export function factorBetween(a: number, b: number): number {
+  return Math.max(a / b, b / a);
+}
+
+/** To three digits. */
+export function round(value: number): number {
+  return Number(value.toPrecision(3));
+}

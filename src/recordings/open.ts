@@ -1,22 +1,24 @@
 // The one way into users' files. docs/commands.md says what it accepts.
 import { isSlow, type SignalSpec } from '../signal/spec.ts';
-import { chooseColumns, select } from './columns.ts';
+import { stepMaxMs } from '../signal/windows.ts';
+import { type Account, accountOf, accountOfRecording, type ExampleKind, type RecordingAccount } from './account.ts';
+import { chooseColumns } from './columns.ts';
 import { discoverFiles } from './discover.ts';
-import { printable, RecordingError } from './errors.ts';
-import type { DataFile } from './files.ts';
-import { openTables } from './formats/detect.ts';
-import { createSpeller } from './names.ts';
+import { printable, quoteAll } from './errors.ts';
+import { round } from './numbers.ts';
 import { type ReadOptions, type Warn, wantedColumns } from './options.ts';
+import { planRecordings } from './plans.ts';
 import { watchReading } from './progress.ts';
-import { gatherRecordings, labelsFromPaths } from './recordings.ts';
+import { gatherRecordings } from './recordings.ts';
 import type { Plan, Row } from './rows.ts';
-import { findChannels, sampleRows } from './sampling.ts';
+import { findChannels, type SampledRows, sampleRows } from './sampling.ts';
 import { type RecordedSegment, readSegments } from './segments.ts';
-import { type Sheet, survey } from './survey.ts';
-import { round, workOutTiming } from './timing.ts';
+import { surveyFiles } from './sheets.ts';
+import { openSpanFile, readSpans, type SpanFile } from './spans.ts';
+import { Tally } from './tally.ts';
 import { cutWindows, type RecordedWindow } from './windows.ts';
 
-export type { ReadOptions, RecordedSegment, RecordedWindow, Row };
+export type { Account, ReadOptions, RecordedSegment, RecordedWindow, Row };
 
 /** Each stream reads the files anew and holds nothing open afterwards. It comes in batches, which may be empty. */
 export interface Recordings {
@@ -33,29 +35,49 @@ export interface Recordings {
   segments(): AsyncIterable<RecordedSegment[]>;
   /** How far the first stream has got through the files, from 0 to 1. */
   shareRead(): number;
+  /** What the latest stream has read and left out, once it has ended. */
+  account(): Account;
 }
+
+type Read<T> = (plan: Plan, sampled: SampledRows, tally: Tally) => AsyncIterable<T[]>;
 
 /** Looks at the start of every file under `paths`, and decides how to read them. Throws a `RecordingError`. */
 export async function openRecordings(paths: readonly string[], given: ReadOptions): Promise<Recordings> {
   const options = { ...given, warn: onceEach(given.warn) };
-  const { files, shareRead } = watchReading(await discoverFiles(paths, options.warn));
-  const recordings = gatherRecordings(await surveyFiles(paths, files, options), options);
+  const named = options.labels === undefined ? undefined : await openSpanFile(options.labels, options);
+  const { files, shareRead } = watchReading(await discoverFiles(paths, options.warn, options.labels));
+  const sheets = await surveyFiles(paths, files, options);
+  const spanFiles: SpanFile[] = named ? [named] : [];
+  for (const sheet of sheets.spans) {
+    if (!named && options.label !== undefined) spanFiles.push(await readSpans(sheet, options));
+    else if (!wantedColumns(options))
+      options.warn(`${sheet.table.path}: skipped, since it holds labelled spans. --labels takes the labels from it`);
+  }
+  const recordings = await gatherRecordings(sheets.data, options);
   const columns = wantedColumns(options) ?? chooseColumns(recordings, options);
-  const pathLabels = options.labelFrom && labelsFromPaths(recordings, options.labelFrom);
-  const shared = {
-    taskPeriodMs: 1000 / (options.signal?.rate ?? Number.NaN),
-    spellLabel: createSpeller(),
-    spellGroup: createSpeller(),
-    warn: options.warn,
-  };
-  const plans = recordings.map((recording, at): Plan => {
-    const selection = select(recording, columns, options);
-    const label = pathLabels && shared.spellLabel(pathLabels[at]);
-    return { ...shared, ...selection, ...workOutTiming(selection, options), label };
-  });
+  const { plans, classes, unmet } = await planRecordings(recordings, columns, spanFiles, options);
   const signal = options.signal && {
     ...options.signal,
     channels: options.signal.channels ?? findChannels(columns, plans),
+  };
+  let account: Account | undefined;
+
+  async function* stream<T>(examples: ExampleKind, read: Read<T>): AsyncGenerator<T[]> {
+    const tally = new Tally();
+    for (const label of classes) tally.expect(label);
+    const accounts: RecordingAccount[] = [];
+    for (const plan of plans) {
+      const [sampled, before] = [sampleRows(plan, signal), tally.rows];
+      yield* read(plan, { ...sampled, rows: labelAndCount(plan, sampled, signal, tally) }, tally);
+      tally.endRecording();
+      accounts.push(accountOfRecording(plan, sampled.periodMs, tally.rows - before));
+    }
+    if (unmet.size > 0) options.warn(`nothing is labelled ${quoteAll([...unmet])}, so that skips nothing`);
+    account = accountOf(tally, { recordings: accounts, columns, examples }, signal);
+  }
+  const need = <T>(value: T | undefined, what: string): T => {
+    if (value === undefined) throw new TypeError(what);
+    return value;
   };
 
   return {
@@ -63,53 +85,65 @@ export async function openRecordings(paths: readonly string[], given: ReadOption
     columns,
     signal,
     shareRead,
-    async *rows() {
-      for (const plan of plans) yield* sampleRows(plan, signal).rows;
-    },
-    async *windows() {
-      if (!signal) throw new TypeError('windows need the signal option');
-      for (const plan of plans) yield* readWindows(plan, signal);
-    },
-    async *segments() {
-      if (!signal) throw new TypeError('segments need the signal option');
-      for (const plan of plans) yield await readSegments(plan, signal);
-    },
+    account: () => need(account, 'the account needs a stream that has ended'),
+    rows: () =>
+      stream('row', async function* (_, { rows }, tally) {
+        for await (const batch of rows) {
+          tally.addExampleRows(batch);
+          yield batch;
+        }
+      }),
+    windows: () =>
+      stream('window', (plan, sampled, tally) =>
+        readWindows(plan, sampled, need(signal, 'windows need the signal option'), tally),
+      ),
+    segments: () =>
+      stream('event', async function* (plan, sampled, tally) {
+        const segments = await readSegments(plan, sampled, need(signal, 'segments need the signal option'));
+        tally.addEvents(segments);
+        yield segments;
+      }),
   };
 }
 
-async function surveyFiles(paths: readonly string[], files: DataFile[], options: ReadOptions): Promise<Sheet[]> {
-  const sheets: Sheet[] = [];
-  const empty: string[] = [];
-  for (const file of files) {
-    const before = sheets.length;
-    for (const table of await openTables(file, options)) {
-      const sheet = await survey(table, options);
-      if (sheet) sheets.push(sheet);
-    }
-    if (sheets.length === before) empty.push(file.path);
+async function* labelAndCount(
+  { labelOf }: Plan,
+  { rows, periodMs }: SampledRows,
+  signal: SignalSpec | undefined,
+  tally: Tally,
+): AsyncGenerator<Row[]> {
+  const gapMs = signal ? stepMaxMs(signal, 1000 / periodMs) : 0;
+  for await (const batch of rows) {
+    if (labelOf) for (const row of batch) row.label = labelOf(row);
+    tally.addRows(batch, periodMs, gapMs);
+    yield batch;
   }
-  if (sheets.length === 0) throw new RecordingError(paths.join(', '), 'no rows of data. Export it again');
-  // Sensor Logger writes this file whether or not anything was annotated.
-  for (const path of empty)
-    if (!path.endsWith('Annotation.csv')) options.warn(`${path}: skipped, since it has no rows`);
-  return sheets;
 }
 
-async function* readWindows(plan: Plan, signal: SignalSpec): AsyncGenerator<RecordedWindow[]> {
+async function* readWindows(
+  plan: Plan,
+  { rows, periodMs }: SampledRows,
+  signal: SignalSpec,
+  tally: Tally,
+): AsyncGenerator<RecordedWindow[]> {
   const { path } = plan.recording;
-  const { rows, periodMs } = sampleRows(plan, signal);
   if (periodMs > 2 * plan.taskPeriodMs && !signal.channels.every((channel) => isSlow(channel, signal))) {
     plan.warn(`${path}: sampled at ${round(1000 / periodMs)} Hz, so it lacks the detail of ${signal.rate} Hz`);
   }
   let count = 0;
-  for await (const windows of cutWindows(rows, signal, { periodMs, isTimed: plan.unitsMs.size > 0 })) {
+  for await (const windows of cutWindows(rows, signal, { periodMs, isTimed: plan.clocks.size > 0 })) {
     count += windows.length;
+    tally.addWindows(windows);
     yield windows;
   }
-  if (count === 0) {
-    const seconds = round(signal.window / signal.rate);
+  const seconds = round(signal.window / signal.rate);
+  const groups = tally.groupsWithoutWindows();
+  if (count === 0)
     plan.warn(`${path}: no window, since it never runs for ${seconds} s without a gap or a change of group`);
-  }
+  else if (groups.length > 0)
+    plan.warn(
+      `${path}: no window of the groups ${quoteAll(groups)}, whose labelled runs are shorter than its ${seconds} s`,
+    );
 }
 
 function onceEach(warn: Warn): Warn {

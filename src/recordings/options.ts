@@ -4,12 +4,22 @@ import type { TimeUnit } from './times.ts';
 
 export type Warn = (message: string) => void;
 
+export type LabelSource = 'file' | 'folder' | `folder:${number}`;
+
+export function isLabelSource(value: unknown): value is LabelSource {
+  return typeof value === 'string' && /^(file|folder(:[1-9]\d?)?)$/.test(value);
+}
+
 /** Messages speak of these options by their flags: `timeUnit` is --time-unit. */
 export interface ReadOptions {
   /** The column that holds the labels. */
   label?: string;
-  /** Labels each recording by its own name or by its folder's. */
-  labelFrom?: 'file' | 'folder';
+  /** Labels each recording by its own name, by its folder's, or by that of the folder so many above its file. */
+  labelFrom?: LabelSource;
+  /** A file of labelled spans. `label` then names its column of labels. */
+  labels?: string;
+  /** Classes whose rows count as unlabelled. */
+  skipClasses?: readonly string[];
   /** The column whose values no window may mix, such as a subject. */
   group?: string;
   /** Exactly the columns to read, in this order. Without it, or channels in `signal`, every numeric column is read. */

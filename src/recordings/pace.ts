@@ -10,7 +10,12 @@ export interface Pace {
   falling: number;
   /** How many samples get their times at once, as when a radio delivers them in packets. 1 for a steady clock. */
   burst: number;
+  /** Set when `step` was counted between the ticks of a coarse clock: the time from one tick to the next. */
+  tick?: number;
 }
+
+/** Gives a row a better time than the one that was written. */
+export type Retimer = (time: number, group?: string) => number;
 
 /**
  * Times of arrival come a few at once, at uneven steps, and then wait `waitFactor` times as long. A sensor that really
@@ -41,6 +46,15 @@ export function paceOf(samples: readonly { time: number; group?: string }[]): Pa
   };
 }
 
+/** Many rows share a time. */
+export function isCoarse({ repeating, burst }: Pace): boolean {
+  return repeating >= 0.25 && burst === 1;
+}
+
+export function runsBackwards({ falling }: Pace): boolean {
+  return falling > 0.25;
+}
+
 function burstsOf(steps: readonly number[], typical: number): Pick<Pace, 'step' | 'burst'> | undefined {
   const waits = steps.filter((step) => step >= BURSTS.waitFactor * typical);
   const within = steps.filter((step) => step >= 0 && step < BURSTS.waitFactor * typical);
@@ -52,7 +66,7 @@ function burstsOf(steps: readonly number[], typical: number): Pick<Pace, 'step' 
 }
 
 /** Spreads times that come in bursts evenly, for each group by itself. A pause or a jump back starts afresh. */
-export function createEvener({ step, burst }: Pick<Pace, 'step' | 'burst'>): (time: number, group?: string) => number {
+export function createEvener({ step, burst }: Pick<Pace, 'step' | 'burst'>): Retimer {
   const latest = new Map<string | undefined, number>();
   return (time, group) => {
     const expected = (latest.get(group) ?? Number.NaN) + step;

@@ -1,17 +1,19 @@
-// Which files are one recording, and what each recording and each of its columns is called.
-
+// What each recording and each of its columns is called.
 import { basename, dirname, resolve } from 'node:path';
 import { group } from 'd3-array';
 import { quoteAll, RecordingError } from './errors.ts';
-import { fold } from './names.ts';
-import type { ReadOptions } from './options.ts';
+import { fold, stemOf } from './names.ts';
+import type { LabelSource, ReadOptions } from './options.ts';
 import type { Column, Sheet } from './survey.ts';
+import { findTakes, type Takes } from './takes.ts';
 
-/** One file, or the sensors of one export. */
+/** One file, or the sensors that were recorded together. */
 export interface Recording {
+  /** Its file, its folder if it has that to itself, or else its first file. */
   path: string;
-  /** Whether `path` is a folder of sensors. */
   isFolder: boolean;
+  /** The end of its path, or what the names of its files have in common. */
+  name: string;
   sheets: Sheet[];
   fields: Field[];
 }
@@ -24,26 +26,51 @@ export interface Field {
   column: Column;
 }
 
-/** No class is called any of these, so files with such names are sensors and not recordings. */
-const MOTION_SENSOR =
-  /^((linear|total)_?)?(acc|accel|accelerometer|acceleration|gyro?|gyroscope|gravity|magnetometer)$/;
-
-export function gatherRecordings(sheets: readonly Sheet[], options: ReadOptions): Recording[] {
+export async function gatherRecordings(sheets: readonly Sheet[], options: ReadOptions): Promise<Recording[]> {
+  const recordings: Recording[] = [];
   const neighbours = group(sheets, ({ table: { path, sensor } }) => (sensor === undefined ? dirname(path) : path));
-  return [...neighbours].flatMap(([container, members]) => {
-    const timed = members.filter(({ time }) => time !== undefined);
+  for (const [container, members] of neighbours) {
     const isOneFile = members[0].table.sensor !== undefined;
-    const isExport = isOneFile || timed.some((sheet) => MOTION_SENSOR.test(fold(sensorOf(sheet))));
-    if (timed.length === 0 || (!isExport && !complementEachOther(members, options))) {
-      return members.map((sheet) => createRecording(sheet.table.path, false, [sheet], false));
+    const { takes, sensorOf } = isOneFile ? sensorsOfFile(members, options) : await findTakes(members, options);
+    for (const take of takes) {
+      const isWhole = isOneFile || (takes.length === 1 && members.length > 1);
+      const path = isWhole ? container : take[0].table.path;
+      recordings.push({
+        path,
+        isFolder: isWhole && !isOneFile && !/\.zip$/i.test(path),
+        name: isWhole || take.length === 1 ? basename(resolve(path)) : sharedName(take),
+        sheets: take,
+        fields: take.flatMap((sheet) => fieldsOf(sheet, sensorOf?.(sheet))),
+      });
     }
-    for (const { table } of members.filter((sheet) => !timed.includes(sheet))) {
-      options.warn(`${table.path}: skipped, since it has no time column to line it up with the other sensors`);
-    }
-    const isQualified = isOneFile || (isExport && timed.length > 1);
-    const path = members.length === 1 && !isOneFile ? members[0].table.path : container;
-    return createRecording(path, path === container && !isOneFile && !/\.zip$/i.test(path), timed, isQualified);
-  });
+  }
+  return recordings;
+}
+
+function sensorsOfFile(sheets: Sheet[], { warn }: ReadOptions): Takes {
+  const timed = sheets.filter(({ time }) => time !== undefined);
+  if (timed.length === 0) return { takes: sheets.map((sheet) => [sheet]) };
+  for (const { table } of sheets.filter((sheet) => !timed.includes(sheet)))
+    warn(`${table.path}: ${table.sensor} is skipped, since it has no time column to line it up with the other sensors`);
+  return { takes: [timed], sensorOf: ({ table }) => table.sensor ?? '' };
+}
+
+/** "wave.1_acc.csv" and "wave.1_gyro.csv" are "wave.1". */
+function sharedName(sheets: readonly Sheet[]): string {
+  const [first, ...others] = sheets.map(({ table }) => stemOf(table.path).split(/[\s_]+|(?<!\d)-|-(?!\d)/));
+  return first.filter((word) => others.every((words) => words.includes(word))).join('_') || first.join('_');
+}
+
+function fieldsOf(sheet: Sheet, qualifier: string | undefined): Field[] {
+  const sensor = qualifier || stemOf(sheet.table.path);
+  // The one column of an entity in a long layout is called after it already.
+  const isBare = (name: string): boolean => !qualifier || name === sheet.table.sensor;
+  return sheet.columns.map((column) => ({
+    name: isBare(column.name) ? column.name : `${sensor}.${column.name}`,
+    sensor,
+    sheet,
+    column,
+  }));
 }
 
 /** Finds columns by name. Exact spelling beats loose spelling, which beats adding or dropping the sensor's name. */
@@ -66,38 +93,21 @@ export function theOnly(recording: Recording, name: string, matches: readonly Fi
   );
 }
 
-/** The label of each recording. A folder of sensors counts as one file. */
-export function labelsFromPaths(recordings: readonly Recording[], labelFrom: 'file' | 'folder'): string[] {
+/** The label of each recording. A folder of sensors counts as one file, except where the folders are counted. */
+export function labelsFromPaths(recordings: readonly Recording[], source: LabelSource): string[] {
   const paths = recordings.map(({ path }) => resolve(path));
   // In data/walking/Gyroscope.csv, the folder that the user means is walking, not data.
   const areClassFolders = recordings.every(({ isFolder }) => isFolder) && new Set(paths.map(dirname)).size === 1;
-  return paths.map((path) => {
-    if (labelFrom === 'folder' && !areClassFolders) return basename(dirname(path)).replace(/\.zip$/i, '');
-    const name = labelFrom === 'file' ? basename(path).split('.')[0] : basename(path);
+  return recordings.map(({ name, sheets: [{ table }] }, at) => {
+    if (source.startsWith('folder:')) return folderAbove(table.path, Number(source.slice('folder:'.length)));
+    if (source === 'folder' && !areClassFolders) return folderAbove(paths[at], 1);
     // The apps append the time of the recording to its name.
-    return name.replace(/(?<=.)[ _-]\d{4}-\d\d-\d\d[ _]\d\d-\d\d-\d\d$/, '');
+    return (source === 'file' ? name.split('.')[0] : name).replace(/(?<=.)[ _-]\d{4}-\d\d-\d\d[ _]\d\d-\d\d-\d\d$/, '');
   });
 }
 
-function createRecording(path: string, isFolder: boolean, sheets: Sheet[], isQualified: boolean): Recording {
-  const fields = sheets.flatMap((sheet) => {
-    const sensor = sensorOf(sheet);
-    const prefix = isQualified ? `${sensor}.` : '';
-    return sheet.columns.map((column) => ({ name: prefix + column.name, sensor, sheet, column }));
-  });
-  return { path, isFolder, sheets, fields };
-}
-
-function sensorOf({ table }: Sheet): string {
-  return table.sensor ?? basename(table.path).replace(/(\.\w+)?(\.gz)?$/i, '');
-}
-
-/** Files with times that measure different things, such as vibration.csv and temperature.csv. */
-function complementEachOther(sheets: readonly Sheet[], { label = '', group = '' }: ReadOptions): boolean {
-  if (sheets.length < 2 || sheets.some(({ time }) => time === undefined)) return false;
-  const measured = sheets
-    .flatMap(({ columns, time }) => columns.filter(({ role, index }) => role === 'number' && index !== time?.index))
-    .map(({ name }) => fold(name))
-    .filter((name) => name !== fold(label) && name !== fold(group));
-  return new Set(measured).size === measured.length;
+function folderAbove(path: string, levels: number): string {
+  const name = basename(resolve(path, ...new Array<string>(levels).fill('..')));
+  if (name === '' && levels > 1) throw new RecordingError(path, `it is not ${levels} folders deep. Check --label-from`);
+  return name.replace(/\.zip$/i, '');
 }

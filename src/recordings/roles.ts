@@ -1,10 +1,14 @@
 // Tells measurements from the times and ids around them, which would let a model learn the order of the rows.
+import type { Table } from './formats/table.ts';
 import { wordsOf } from './names.ts';
-import { type DecimalMark, isNumber, median, parseNumber } from './numbers.ts';
+import { type DecimalMark, factorBetween, isNumber, median, parseNumber } from './numbers.ts';
 import { parseMoment, unitOfEpoch } from './times.ts';
 
-/** `time` is beyond doubt, `timelike` only behaves like one, and a `date` has no time of day. */
-export type Role = 'number' | 'time' | 'timelike' | 'date' | 'id' | 'text' | 'empty';
+/**
+ * `time` is beyond doubt, `timelike` only behaves like one, and a `date` has no time of day. Of a `rising` column nothing
+ * is known but that it rises steadily.
+ */
+export type Role = 'number' | 'time' | 'timelike' | 'date' | 'rising' | 'id' | 'text' | 'empty';
 
 interface Sample {
   name: string;
@@ -13,7 +17,7 @@ interface Sample {
   cells: readonly string[];
   decimal: DecimalMark | undefined;
   /** Sparse formats hold nothing but features. */
-  isSparse: boolean;
+  nameless: Table['nameless'];
 }
 
 const TIME_NAME =
@@ -24,10 +28,12 @@ const ID_NAME =
   /^(index|idx|row|no|nr|seq|sequence|serial|counter|sample|frame|subject|user|participant|session|trial|unnamed \d+|label|class|target|millisecond press duration)$|\b(uu)?id$|^(row|sample|serial|seq|sequence|record|frame|subject|user) ?(id|no|nr|num|number|index)$/;
 /** Fewer values than this rise by chance too often. */
 const TREND_VALUES_MIN = 8;
+/** A phone's clock jitters: its steps lie within this factor of the usual one, which takes more values to show. */
+const JITTER = { factor: 3, valuesMin: 32 };
 
-export function roleOf({ name, index, cells, decimal, isSparse }: Sample): Role {
+export function roleOf({ name, index, cells, decimal, nameless }: Sample): Role {
   if (cells.length === 0) return 'empty';
-  if (isSparse) return index === 0 ? 'id' : 'number';
+  if (nameless === 'sparse') return index === 0 ? 'id' : 'number';
   const words = wordsOf(name);
   if (cells.filter(isNumber).length < cells.length / 2) {
     if (cells.filter((cell) => parseMoment(cell, true) !== undefined).length <= cells.length / 2) {
@@ -50,6 +56,10 @@ export function roleOf({ name, index, cells, decimal, isSparse }: Sample): Role 
   if (!rises || values.length < TREND_VALUES_MIN) return 'number';
   if (isEpoch) return 'timelike';
   const step = median(steps);
-  const isEven = step > 0 && mostly((other) => Math.abs(other - step) <= step / 4);
-  return isEven && (index === 0 || mostly((other) => other === 1)) ? 'id' : 'number';
+  if (mostly((other) => other === 1)) return 'id';
+  const isEven = mostly((other) => Math.abs(other - step) <= step / 4);
+  const isJittery =
+    values.length >= JITTER.valuesMin && mostly((other) => other > 0 && factorBetween(other, step) <= JITTER.factor);
+  // Further right, a name that says nothing of time is believed.
+  return step > 0 && (nameless ? isEven || isJittery : isEven && index === 0) ? 'rising' : 'number';
 }

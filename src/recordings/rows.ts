@@ -1,11 +1,13 @@
 // From the text of one sheet to rows of numbers.
 import type { Selection } from './columns.ts';
 import { quote, RecordingError } from './errors.ts';
+import { reportOddLines } from './formats/line-counter.ts';
 import type { Entry } from './formats/table.ts';
 import { isNumber, parseNumber } from './numbers.ts';
 import type { Warn } from './options.ts';
-import { createEvener } from './pace.ts';
+import { createEvener, type Retimer } from './pace.ts';
 import type { Column, Sheet } from './survey.ts';
+import { createSpreader } from './ticks.ts';
 import type { Timing } from './timing.ts';
 
 export interface Row {
@@ -25,7 +27,11 @@ export interface Row {
 export interface Plan extends Selection, Timing {
   /** The label that its path gives it. */
   label: string | undefined;
+  /** Set when its labels come from spans. */
+  labelOf?: (row: Row) => string | undefined;
   taskPeriodMs: number;
+  /** The pause that is put between two captures. */
+  capturePauseMs: number;
   spellLabel(text: string): string | undefined;
   spellGroup(text: string): string | undefined;
   warn: Warn;
@@ -40,15 +46,17 @@ export async function* readSheet(plan: Plan, sheet: Sheet): AsyncGenerator<Row[]
   const labelIndex = plan.labels.find((field) => field.sheet === sheet)?.column.index;
   const groupIndex = plan.groups.find((field) => field.sheet === sheet)?.column.index;
   const timeOf = createTimeReader(plan, sheet);
-  const even = evenerFor(plan, sheet);
+  const retime = retimerFor(plan, sheet);
+  const pauseMs = hasCaptures(plan, sheet) ? plan.capturePauseMs : 0;
+  let untimedCount = 0;
 
   for await (const entries of sheet.table.entries()) {
     const rows: Row[] = [];
     for (const entry of entries) {
-      const { cells, number } = entry;
+      const { cells, number, block = 0 } = entry;
       const timeMs = timeOf(entry);
       if (isStrict && Number.isNaN(timeMs)) {
-        plan.warn(`${sheet.table.path}: rows without a time are skipped`);
+        untimedCount++;
         continue;
       }
       const values = blank.slice();
@@ -57,18 +65,29 @@ export async function* readSheet(plan: Plan, sheet: Sheet): AsyncGenerator<Row[]
       }
       const label = labelIndex === undefined ? plan.label : spellLabel(cells[labelIndex]);
       const group = groupIndex === undefined ? undefined : spellGroup(cells[groupIndex]);
-      rows.push({ values, label, group, timeMs: even?.(timeMs, group) ?? timeMs, file, number });
+      rows.push({ values, label, group, timeMs: (retime?.(timeMs, group) ?? timeMs) + block * pauseMs, file, number });
     }
     yield rows;
   }
+  if (untimedCount > 0) plan.warn(`${sheet.table.path}: rows without a time are skipped (${untimedCount} in all)`);
+  reportOddLines(sheet.table, plan.warn);
 }
 
-function createTimeReader({ unitsMs, taskPeriodMs, isStrict }: Plan, sheet: Sheet): (entry: Entry) => number {
+/** A clock that places each row knows better than blank lines where the pauses are. */
+export function hasCaptures({ clocks, capturePauseMs }: Plan, sheet: Sheet): boolean {
+  return (
+    sheet.captures !== undefined &&
+    capturePauseMs > 0 &&
+    (!clocks.has(sheet) || clocks.get(sheet)?.tickMs !== undefined)
+  );
+}
+
+function createTimeReader({ clocks, taskPeriodMs, isStrict }: Plan, sheet: Sheet): (entry: Entry) => number {
   const { time } = sheet;
-  const unitMs = unitsMs.get(sheet);
+  const unitMs = clocks.get(sheet)?.unitMs;
   if (!time || unitMs === undefined) return ({ number }) => (number - 1) * taskPeriodMs;
   return ({ cells, number }) => {
-    const value = time.read(cells[time.index]);
+    const value = time.read(cells);
     if (value !== undefined || !isStrict) return (value ?? Number.NaN) * unitMs;
     const problem = `${quote(cells[time.index])} in column ${quote(time.name)} is not a time`;
     const cure = 'Write a number or 2024-12-31 23:59:59.999, or give --time none if rows are evenly spaced';
@@ -76,10 +95,11 @@ function createTimeReader({ unitsMs, taskPeriodMs, isStrict }: Plan, sheet: Shee
   };
 }
 
-function evenerFor({ unitsMs, isStrict }: Plan, sheet: Sheet): ReturnType<typeof createEvener> | undefined {
-  const [pace, unitMs] = [sheet.time?.pace, unitsMs.get(sheet)];
-  if (!isStrict || !pace || !unitMs || pace.burst === 1) return undefined;
-  return createEvener({ ...pace, step: pace.step * unitMs });
+function retimerFor({ clocks, isStrict }: Plan, sheet: Sheet): Retimer | undefined {
+  const [clock, burst = 1] = [clocks.get(sheet), sheet.time?.pace.burst];
+  if (!isStrict || !clock) return undefined;
+  if (clock.tickMs !== undefined) return createSpreader(clock.stepMs, clock.tickMs);
+  return burst > 1 ? createEvener({ step: clock.stepMs, burst }) : undefined;
 }
 
 function refuseCell(sheet: Sheet, { cells, number }: Entry, { name, index }: Column): never {

@@ -3,9 +3,9 @@ import { CHANNELS_MAX, type Channel, isSlow, type SignalSpec } from '../signal/s
 import { align } from './align.ts';
 import { RecordingError } from './errors.ts';
 import { mergeSheets } from './merge.ts';
+import { round } from './numbers.ts';
 import type { Field } from './recordings.ts';
 import { type Plan, type Row, readSheet } from './rows.ts';
-import { round } from './timing.ts';
 
 /** A column with this many times fewer readings than the task has samples is a slow channel. */
 const SLOW_FACTOR = 4;
@@ -29,17 +29,18 @@ export function findChannels(columns: readonly string[], plans: readonly Plan[])
 }
 
 /** A recording's rows on one clock, and the time from one to the next. */
-export function sampleRows(
-  plan: Plan,
-  signal: SignalSpec | undefined,
-): { rows: AsyncIterable<Row[]>; periodMs: number } {
+export interface SampledRows {
+  rows: AsyncIterable<Row[]>;
+  periodMs: number;
+}
+
+export function sampleRows(plan: Plan, signal: SignalSpec | undefined): SampledRows {
   const { sheets, values, periodsMs, taskPeriodMs } = plan;
   const slow = signal?.channels.map((channel) => isSlow(channel, signal)) ?? slowColumns(plan);
   const rows = sheets.length === 1 ? readSheet(plan, sheets[0]) : mergeSheets(plan);
   const isInterleaved = signal && values.some((field, at) => !slow[at] && (field?.column.stride ?? 1) > 1);
   if (sheets.length === 1 && !isInterleaved) {
-    const periodMs = (sheets[0].time?.pace.step ?? Number.NaN) * (plan.unitsMs.get(sheets[0]) ?? Number.NaN);
-    return { rows, periodMs: periodMs || taskPeriodMs };
+    return { rows, periodMs: plan.clocks.get(sheets[0])?.stepMs || taskPeriodMs };
   }
 
   const lead = periodsMs.findIndex((periodMs) => periodMs <= SAME_PERIOD_FACTOR * Math.min(...periodsMs));

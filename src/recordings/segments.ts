@@ -4,7 +4,7 @@ import type { SignalSpec } from '../signal/spec.ts';
 import { stepMaxMs } from '../signal/windows.ts';
 import { RecordingError } from './errors.ts';
 import type { Plan } from './rows.ts';
-import { sampleRows } from './sampling.ts';
+import type { SampledRows } from './sampling.ts';
 import { cutWindows } from './windows.ts';
 
 /** Its device is its group, or else its file. */
@@ -17,10 +17,13 @@ export interface RecordedSegment extends Segment {
 /** Segments are held whole. This is two days of three channels at 50 Hz, or 100 MB. */
 export const SEGMENT_VALUES_MAX = 25_000_000;
 
-export async function readSegments(plan: Plan, signal: SignalSpec): Promise<RecordedSegment[]> {
+export async function readSegments(
+  plan: Plan,
+  { rows, periodMs }: SampledRows,
+  signal: SignalSpec,
+): Promise<RecordedSegment[]> {
   const file = plan.recording.path;
-  const { rows, periodMs } = sampleRows(plan, signal);
-  const sampling = { periodMs, isTimed: plan.unitsMs.size > 0, gapMs: stepMaxMs(signal, 1000 / periodMs) };
+  const sampling = { periodMs, isTimed: plan.clocks.size > 0, gapMs: stepMaxMs(signal, 1000 / periodMs) };
   const devices = new Map<string, { builder: SegmentBuilder; rows: number[] }>();
   let valueCount = 0;
 

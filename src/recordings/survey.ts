@@ -1,19 +1,20 @@
 // What the first rows of a table say about its columns.
-import { least } from 'd3-array';
-import { quote, RecordingError } from './errors.ts';
+import { type Captures, findCaptures } from './captures.ts';
+import { chooseClock, fullestOf, groupIndexOf, paceAt, type TimeColumn } from './clock.ts';
 import type { Entry, Table } from './formats/table.ts';
 import { fold } from './names.ts';
-import { type DecimalMark, decimalMarkOf, isMissing, isNumber, median, parseNumber, unanimous } from './numbers.ts';
+import { type DecimalMark, decimalMarkOf, isMissing, isNumber, median, unanimous } from './numbers.ts';
 import { type ReadOptions, wantedColumns } from './options.ts';
-import { type Pace, paceOf } from './pace.ts';
+import { isCoarse, type Pace } from './pace.ts';
 import { type Role, roleOf } from './roles.ts';
-import { isDayFirst, parseMoment, type TimeUnit, unitInName } from './times.ts';
+import { countTicks } from './ticks.ts';
 
 export interface Column {
   name: string;
   index: number;
   role: Role;
   decimal: DecimalMark | undefined;
+  firstCell: string;
   /** The row of its first value, and the rows from one value to the next. */
   firstRow: number | undefined;
   stride: number;
@@ -21,24 +22,14 @@ export interface Column {
   pace: Pace | undefined;
 }
 
-export interface TimeColumn {
-  name: string;
-  index: number;
-  /** Undefined for bare numbers under a name that gives no unit. */
-  unit: TimeUnit | undefined;
-  /** Set for dates such as 01/02/2024, when nothing shows which part is the day. */
-  doubtfulDate: string | undefined;
-  first: number;
-  /** At the values of the fullest column, since rows of other sensors may lie between them. */
-  pace: Pace;
-  read(cell: string): number | undefined;
-}
-
 /** A table whose columns are understood. */
 export interface Sheet {
   table: Table;
   columns: Column[];
   time: TimeColumn | undefined;
+  captures: Captures | undefined;
+  /** The rows that were looked at: all of a short table. */
+  surveyed: number;
 }
 
 const ROWS_MIN = 200;
@@ -57,42 +48,45 @@ export async function survey(table: Table, options: ReadOptions): Promise<Sheet 
 
   const columns = table.names.map((name, index): Column => {
     const decimal = options.decimal ?? marks[index] ?? usualMark;
-    const role = roleOf({ name, index, cells: cells[index], decimal, isSparse: table.nameless === 'sparse' });
+    const role = roleOf({ name, index, cells: cells[index], decimal, nameless: table.nameless });
     const strides = samples[index].slice(1).map(({ number }, at) => number - samples[index][at].number);
     const stride = strides.length > 0 ? median(strides) : rowCount;
-    return { name, index, role, decimal, firstRow: samples[index][0]?.number, stride, pace: undefined };
+    return {
+      name,
+      index,
+      role,
+      decimal,
+      firstCell: cells[index][0] ?? '',
+      firstRow: samples[index][0]?.number,
+      stride,
+      pace: undefined,
+    };
   });
 
-  const clock = findClock(table, columns, options);
-  if (!clock) return { table, columns, time: undefined };
-  const clockCells = cells[clock.index];
-  const isWritten = !clockCells.some(isNumber);
-  const dayFirst = isDayFirst(clockCells);
-  const read = (cell: string): number | undefined =>
-    isWritten
-      ? (parseMoment(cell, dayFirst ?? true) ?? (isMissing(cell) ? Number.NaN : undefined))
-      : parseNumber(cell, clock.decimal);
+  const rows = samples.map((entries) => entries.map(({ cells }) => cells));
+  const time = chooseClock(table, columns, rows, options);
+  const sheet = { table, columns, time, captures: await findCaptures(table), surveyed: rowCount };
+  if (!time) return sheet;
 
-  const groupIndex = table.names.findIndex((name) => fold(name) === fold(options.group ?? ''));
-  const paceAt = ({ index }: Column): Pace =>
-    paceOf(
-      samples[index].map(({ cells }) => ({ time: read(cells[clock.index]) ?? Number.NaN, group: cells[groupIndex] })),
-    );
-  const measured = columns.filter(({ role }) => role === 'number');
-  const fullest = least(measured, ({ stride }) => stride) ?? clock;
-  const pace = paceAt(fullest);
-  for (const column of columns) column.pace = column.stride === 1 && fullest.stride === 1 ? pace : paceAt(column);
+  const groupIndex = groupIndexOf(table, options);
+  const isFull = (fullestOf(columns) ?? columns[time.index]).stride === 1;
+  if (isFull && isCoarse(time.pace)) time.pace = { ...time.pace, ...(await countTicks(table, time, groupIndex)) };
+  for (const column of columns) {
+    const { index, role, stride } = column;
+    column.pace = stride === 1 && isFull ? time.pace : paceAt(rows[index], time.read, groupIndex);
+    // Loggers write who was measured, then when, then what.
+    const isKey = table.nameless && options.signal && index < time.index && new Set(cells[index]).size === 1;
+    if (isKey && role === 'number' && /^\s*\d+$/.test(cells[index][0])) column.role = 'id';
+  }
+  return sheet;
+}
 
-  const time: TimeColumn = {
-    name: clock.name,
-    index: clock.index,
-    unit: isWritten ? 'ms' : (options.timeUnit ?? unitInName(clock.name)),
-    doubtfulDate: dayFirst === undefined ? clockCells[0] : undefined,
-    first: read(clockCells[0] ?? '') ?? Number.NaN,
-    pace,
-    read,
-  };
-  return { table, columns, time };
+/** The columns of numbers that are not the clock, the label or the group. */
+export function measuredColumns({ columns, time }: Sheet, { label = '', group = '' }: ReadOptions): Column[] {
+  const reserved = [label, group].map(fold);
+  return columns.filter(
+    ({ role, index, name }) => role === 'number' && index !== time?.index && !reserved.includes(fold(name)),
+  );
 }
 
 /** For each column, the first entries in which it has a value. */
@@ -118,20 +112,4 @@ async function collectSamples(table: Table, options: ReadOptions): Promise<{ sam
 function markByHabit(table: Table, cells: readonly string[][]): DecimalMark | undefined {
   const hasCommas = cells.some((column) => column.some((cell) => cell.includes(',') && isNumber(cell)));
   return hasCommas ? table.decimal : undefined;
-}
-
-function findClock(table: Table, columns: readonly Column[], options: ReadOptions): Column | undefined {
-  const { time, label, group, keep = [] } = options;
-  if (time === false) return undefined;
-  if (time !== undefined) {
-    const named = columns.find(({ name }) => fold(name) === fold(time));
-    if (named) return named;
-    throw new RecordingError(table.path, `no column ${quote(time)}. Check the name given to --time`);
-  }
-  const taken = new Set([label ?? '', group ?? '', ...keep, ...(wantedColumns(options) ?? [])].map(fold));
-  return (
-    columns.find(({ role }) => role === 'time') ??
-    columns.find(({ role, name }) => role === 'timelike' && !taken.has(fold(name))) ??
-    columns.find(({ role }) => role === 'date')
-  );
 }

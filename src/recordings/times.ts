@@ -2,6 +2,7 @@
 import { wordsOf } from './names.ts';
 
 export const TIME_UNITS_MS = { ns: 1e-6, us: 1e-3, ms: 1, s: 1e3, min: 6e4, h: 3.6e6, d: 8.64e7 } as const;
+export const DAY_MS = TIME_UNITS_MS.d;
 export type TimeUnit = keyof typeof TIME_UNITS_MS;
 
 const UNIT_WORDS: [TimeUnit, RegExp][] = [

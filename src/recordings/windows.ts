@@ -10,6 +10,8 @@ export interface RecordedWindow extends Window {
   file: string;
   firstRow: number;
   lastRow: number;
+  /** How many of its rows are in no earlier window with a label. */
+  newRowCount: number;
 }
 
 export interface Sampling {
@@ -25,6 +27,8 @@ interface Run {
   cutter: Cutter;
   /** The rows that coming windows may cover, in rising order of time. */
   recentRows: Row[];
+  /** The time of the last row of the latest window with a label. */
+  coveredMs: number;
 }
 
 /** When more groups take turns than this, the one that began first loses its partial window. */
@@ -45,7 +49,7 @@ export async function* cutWindows(
     const stepMs = timeMs - (run?.recentRows.at(-1)?.timeMs ?? timeMs);
     if (!run || stepMs < -gapMs) {
       if (!run && runs.size >= (isTimed ? RUNS_MAX : 1)) runs.delete(runs.keys().next().value);
-      run = { cutter: createCutter(spec), recentRows: [] };
+      run = { cutter: createCutter(spec), recentRows: [], coveredMs: Number.NEGATIVE_INFINITY };
       runs.set(group, run);
     } else if (stepMs > gapMs) {
       breakRun(run.cutter);
@@ -57,12 +61,13 @@ export async function* cutWindows(
   for await (const rows of batches) {
     const windows: RecordedWindow[] = [];
     for (const row of rows) {
-      const { cutter, recentRows } = runFor(row);
+      const run = runFor(row);
+      const { cutter, recentRows } = run;
       const { timeMs, values } = row;
       if (!(timeMs <= (recentRows.at(-1)?.timeMs ?? Number.NaN))) recentRows.push(row);
       for (let channel = 0; channel < scaled.length; channel++) scaled[channel] = values[channel] * scales[channel];
       pushSample(spec, cutter, { timeMs, row: scaled, inputRate }, (window) => {
-        windows.push(locate(window, recentRows, periodMs / 2));
+        windows.push(locate(window, run, periodMs / 2));
       });
     }
     yield windows;
@@ -70,7 +75,8 @@ export async function* cutWindows(
 }
 
 /** Finds the rows nearest to a window's ends, and forgets those before it. */
-function locate(window: Window, recentRows: Row[], toleranceMs: number): RecordedWindow {
+function locate(window: Window, run: Run, toleranceMs: number): RecordedWindow {
+  const { recentRows, coveredMs } = run;
   const nearest = (targetMs: number): number => {
     const at = recentRows.findIndex(({ timeMs }) => timeMs >= targetMs - toleranceMs);
     return at === -1 ? recentRows.length - 1 : at;
@@ -78,12 +84,16 @@ function locate(window: Window, recentRows: Row[], toleranceMs: number): Recorde
   recentRows.splice(0, nearest(window.firstMs));
   const covered = recentRows.slice(0, nearest(window.lastMs) + 1);
   const [{ label, group, file, number }] = covered;
+  const last = covered[covered.length - 1];
+  const isLabelled = label !== undefined && covered.every((row) => row.label === label);
+  if (isLabelled) run.coveredMs = last.timeMs;
   return {
     ...window,
-    label: covered.every((row) => row.label === label) ? label : undefined,
+    label: isLabelled ? label : undefined,
     group,
     file,
     firstRow: number,
-    lastRow: covered[covered.length - 1].number,
+    lastRow: last.number,
+    newRowCount: covered.length - 1 - covered.findLastIndex(({ timeMs }) => timeMs <= coveredMs),
   };
 }

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openRecordings, type ReadOptions } from '../../src/recordings/open.ts';
+import { openRecordings, type ReadOptions, type RecordedWindow } from '../../src/recordings/open.ts';
 import { scratchFolder } from '../support/command.ts';
 
 export type Files = Record<string, string | Uint8Array>;
@@ -31,12 +31,14 @@ export async function readPath(path: string, options: Options = {}) {
   const warnings: string[] = [];
   const data = await openRecordings([path], { ...options, warn: (message) => warnings.push(message) });
   const rows = await collect(data.rows());
+  const windows = data.signal ? await collect(data.windows()) : [];
   return {
     ...data,
     rows,
     values: rows.map(({ values }) => values),
     labels: rows.map(({ label }) => label),
-    windows: data.signal ? await collect(data.windows()) : [],
+    windows,
+    account: data.account(),
     warnings,
   };
 }
@@ -47,4 +49,14 @@ export function readFiles(files: Files, options?: Options): ReturnType<typeof re
 
 export function read(content: string | Uint8Array, options?: Options): ReturnType<typeof readPath> {
   return readFiles({ 'data.csv': content }, options);
+}
+
+/** Values that neither rise nor repeat soon. */
+export function wave(row: number): number {
+  return (row * 7) % 11;
+}
+
+/** The first and the last row of each window. */
+export function rowsOf(windows: RecordedWindow[]): string {
+  return windows.map(({ firstRow, lastRow }) => `${firstRow}-${lastRow}`).join(' ');
 }

@@ -201,9 +201,26 @@ test.for([
   ['gzip that is cut short', gzipSync(CLEAN).subarray(0, 30), /data\.csv: it is damaged or cut short/],
   ['no text', Buffer.from([0x50, 0x4b, 3, 4, 20, 0, 8, 8]), /this is not text/],
   ['only a header', 'a,b\n', /no rows of data/],
-  ['only text', 'a,b\nx,y\n', /no numeric column is left after "a", "b" \(text\)/],
+  ['only text', 'a,b\nx,y\n', /it holds only text, in "a", "b"/],
+  ['units in its cells', 'a,b\n1.2 g,3 g\n1.4 g,2 g\n', /text around their numbers, such as "1.2 g" in column "a"/],
+  ['only times and ids', 'time,id\n1,4\n2,4\n', /its only numbers are times, ids, labels or groups: "time", "id"/],
+  ['ARFF', '% iris\n@RELATION iris\n@attribute a numeric\n@data\n1\n', /this is ARFF, which .* Save it as CSV/],
+  ['UEA series', '@problemName Demo\n@data\n1,2:3,4:walk\n', /this is the .ts format of the UEA/],
+  ['a text header on binary data', `MD v1\n${'\x01\x02\x03abc\x10,1\n'.repeat(50)}`, /this is not text/],
 ] as const)('a file with %s is refused with the cause', async ([, content, message]) => {
   await expect(read(content)).rejects.toThrow(message);
+});
+
+test('files without a common column, or with all of them ignored, are refused for that', async () => {
+  await expect(readFiles({ 'a.csv': csv('x', 200, () => [1]), 'b.csv': csv('y', 200, () => [2]) })).rejects.toThrow(
+    /a\.csv: the files share no column of numbers: it has "x", and .*b\.csv has "y"/,
+  );
+  await expect(read(CLEAN, { ignore: ['a', 'b'] })).rejects.toThrow('--ignore leaves out all its columns of numbers');
+});
+
+test('a folder without data says what it holds', async () => {
+  await expect(readFiles({ 'iris.arff': '@relation iris' })).rejects.toThrow(/iris\.arff: by its name, this is ARFF/);
+  await expect(readFiles({ 'log.cwa': 'MD' })).rejects.toThrow(/no data files here, only ".*log\.cwa"/);
 });
 
 test('a misspelt column is refused with the nearest name', async () => {

@@ -1,13 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import type { RecordedWindow } from '../../src/recordings/open.ts';
 import { parseMoment } from '../../src/recordings/times.ts';
-import { csv, read, readFiles } from './support.ts';
+import { csv, read, readFiles, rowsOf, wave } from './support.ts';
 
 const signal = { rate: 50, window: 8, hop: 4 };
 const START_MS = Date.UTC(2024, 0, 15, 10);
 const iso = (ms: number): string => new Date(START_MS + ms).toISOString();
-const wave = (row: number): number => (row * 7) % 11;
-const spans = (windows: RecordedWindow[]): string => windows.map((w) => `${w.firstRow}-${w.lastRow}`).join(' ');
 
 describe('a time column', () => {
   test.for<[string, (ms: number) => unknown]>([
@@ -30,7 +27,7 @@ describe('a time column', () => {
   ])('called %s, spelling %#, places the samples and shows the gap', async ([name, spell]) => {
     const text = csv(`${name},x`, 24, (row) => [spell(20 * row + (row < 14 ? 0 : 1000)), wave(row)]);
     const { columns, windows, warnings } = await read(text, { signal });
-    expect([columns, spans(windows), warnings]).toEqual([['x'], '1-8 5-12 15-22', []]);
+    expect([columns, rowsOf(windows), warnings]).toEqual([['x'], '1-8 5-12 15-22', []]);
     expect([...windows[2].channels[0]]).toEqual([14, 15, 16, 17, 18, 19, 20, 21].map(wave));
   });
 
@@ -43,7 +40,7 @@ describe('a time column', () => {
     const timeOf = (row: number): number => 10 * row + (row % 3);
     const text = csv('time_ms,x', 400, (row) => [timeOf(row), Math.sin((2 * Math.PI * timeOf(row)) / 1000)]);
     const { windows } = await read(text, { signal: { rate: 50, window: 50, hop: 50 } });
-    expect(spans(windows)).toBe('1-99 101-199 201-299 301-399');
+    expect(rowsOf(windows)).toBe('1-99 101-199 201-299 301-399');
     expect(Math.hypot(...windows[1].channels[0]) ** 2 / 50).toBeCloseTo(0.5, 2);
   });
 
@@ -74,7 +71,7 @@ describe('a time column', () => {
       csv('time_ms,x', 20, (row) => [20 * (row % 10), wave(row)]),
       { signal },
     );
-    expect(spans(windows)).toBe('1-8 11-18');
+    expect(rowsOf(windows)).toBe('1-8 11-18');
   });
 });
 
@@ -91,7 +88,7 @@ describe('a window', () => {
   test('spans neither two files nor two groups', async () => {
     const text = csv('x,subject', 30, (row) => [wave(row), row < 10 || row >= 20 ? 'ann' : 'bo']);
     const { windows } = await readFiles({ 'a.csv': text, 'b.csv': text }, { signal, group: 'subject' });
-    expect(spans(windows)).toBe('1-8 11-18 21-28 1-8 11-18 21-28');
+    expect(rowsOf(windows)).toBe('1-8 11-18 21-28 1-8 11-18 21-28');
     expect(windows.slice(0, 3).map(({ group }) => group)).toEqual(['ann', 'bo', 'ann']);
   });
 
@@ -144,5 +141,5 @@ test('sensors that take turns in one file share the clock of the first', async (
   const text = csv('time_ms,a,g', 40, (row) => (row % 2 === 0 ? [10 * row, wave(row), ''] : [10 * row, '', row * row]));
   const { values, windows } = await read(text, { signal });
   expect(values.slice(0, 3).flat()).toEqual([0, 1, wave(2), 5, wave(4), 17]);
-  expect(spans(windows)).toBe('1-15 9-23 17-31 25-39');
+  expect(rowsOf(windows)).toBe('1-15 9-23 17-31 25-39');
 });

@@ -7,10 +7,10 @@ import { quoteAll, RecordingError } from '../../recordings/errors.ts';
 import { positionalName } from '../../recordings/names.ts';
 import { openRecordings, type ReadOptions } from '../../recordings/open.ts';
 import { isSlow, type SignalSpec } from '../../signal/spec.ts';
-import { type ReadingFlags, toReadOptions } from '../reading-flags.ts';
+import { type LabelFlags, type ReadingFlags, toLabelOptions, toReadOptions } from '../reading-flags.ts';
 import { type Push, samplesOf, vectorsOf } from './pushes.ts';
 
-export interface FeedFlags extends ReadingFlags, Pick<ReadOptions, 'label' | 'labelFrom' | 'ignore' | 'keep'> {
+export interface FeedFlags extends ReadingFlags, LabelFlags, Pick<ReadOptions, 'ignore' | 'keep'> {
   columns?: string[];
 }
 
@@ -23,12 +23,12 @@ export interface Feed {
 }
 
 export function openFeed(paths: string[], inputs: InputsMessage, flags: FeedFlags): Promise<Feed> {
-  const { label, labelFrom, ignore, keep, columns } = flags;
+  const { ignore, keep, columns } = flags;
   const wanted = 'signal' in inputs ? inputs.signal.channels.map(({ name }) => name) : inputs.vector.names;
   if (columns && columns.length !== wanted.length) {
     throw new Error(`--columns names ${columns.length}, but the task takes ${wanted.length}: ${quoteAll(wanted)}`);
   }
-  const options = { ...toReadOptions(flags), label, labelFrom, ignore, keep, columns };
+  const options = { ...toReadOptions(flags), ...toLabelOptions(flags), ignore, keep, columns };
   if ('vector' in inputs) return openTables(paths, wanted, options);
   return openSignal(paths, validate(signalSchema, inputs.signal, "the task's inputs"), options);
 }

@@ -39,11 +39,28 @@ export async function readConfigFile(path: string): Promise<unknown> {
   }
   // Windows editors and shells save UTF-16, and mark it.
   const text = legacyHookDecode(bytes);
+  let config: unknown;
   try {
-    return parseYaml(text, { merge: true }) ?? {};
+    config = parseYaml(text, { merge: true });
   } catch (error) {
-    throw new Error(`${path}: ${(error as Error).message.split('\n')[0].replace(/:$/, '')}`);
+    throw new Error(`${path}: ${findOddSpace(text) ?? (error as Error).message.split('\n')[0].replace(/:$/, '')}`);
   }
+  if (config === null)
+    throw new Error(`${path}: the file is empty, or only comments. "whittle init" writes one to start from`);
+  const oddSpace = !configSchema.safeParse(config).success && findOddSpace(text);
+  if (oddSpace) throw new Error(`${path}: ${oddSpace}`);
+  return config;
+}
+
+/** Text from a web page has spaces that look like any other, and that YAML takes for letters. */
+function findOddSpace(text: string): string | undefined {
+  const lines = text.split('\n').map((line) => line.replace(/(^|\s)#.*|"[^"]*"|'[^']*'/g, ''));
+  const odd = /(?<=^\s*|[:,[{-] *)[^\S \t\r]|\u200b/;
+  const at = lines.findIndex((line) => odd.test(line));
+  if (at === -1) return undefined;
+  const code = (odd.exec(lines[at])?.[0] ?? '').charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  const name = { '00A0': 'a no-break space', '202F': 'a narrow no-break space' }[code] ?? 'an invisible character';
+  return `line ${at + 1} has ${name} (U+${code}), as text from a web page often does. Replace it with a plain space`;
 }
 
 /** Checks a configuration and fills in its defaults. Its paths are relative to `file`, which errors name. */
@@ -145,6 +162,7 @@ function planTask(name: string, task: Task, file: string | undefined): TaskSetti
     start: start && {
       ...start,
       learner: start.learner && locate(start.learner, file),
+      labels: start.labels && locate(start.labels, file),
       recordings: start.recordings?.map((path) => locate(path, file)),
     },
   };

@@ -9,6 +9,7 @@ import { FORMATS as SOURCE_FORMATS } from '../../protocol/foreign/source.ts';
 import { isPattern } from '../../protocol/foreign/topics.ts';
 import { label, nameSchema, RATE_MAX } from '../../protocol/schemas.ts';
 import { DEFAULT_PREFIX } from '../../protocol/topics.ts';
+import { isLabelSource, type LabelSource } from '../../recordings/options.ts';
 import { TIME_UNITS_MS, type TimeUnit } from '../../recordings/times.ts';
 import { FORMATS } from '../../signal/kinds.ts';
 import { CHANNELS_MAX, type Channel, isSlow, ORIENTATIONS, WINDOW_MAX, WINDOW_MIN } from '../../signal/spec.ts';
@@ -126,7 +127,10 @@ const start = section({
   learner: z.string().optional(),
   recordings: z.union([z.string().transform((path) => [path]), z.array(z.string()).min(1)]).optional(),
   label: z.string().optional(),
-  labelFrom: z.enum(['file', 'folder']).optional(),
+  labelFrom: z
+    .custom<LabelSource>(isLabelSource, 'expected "file", "folder", or "folder:2" for the one above')
+    .optional(),
+  labels: z.string().optional(),
   group: z.string().optional(),
   ignore: z.array(z.string()).optional(),
   time: z.union([z.literal(false), z.string()]).optional(),
@@ -135,8 +139,8 @@ const start = section({
 })
   .refine(({ learner, recordings }) => learner ?? recordings, 'needs "learner" or "recordings"')
   .refine(
-    ({ recordings, label, labelFrom }) => !recordings || !label !== !labelFrom,
-    'needs either "label" or "labelFrom"',
+    ({ recordings, label, labels, labelFrom }) => !recordings || !(label ?? labels) !== !labelFrom,
+    'needs either "label" or "labelFrom", or a file of "labels"',
   );
 
 const fields = z.union([column, z.array(column).min(1).max(4)]);

@@ -11,7 +11,7 @@ import type { Logger } from '../link.ts';
 import { readLearnerFile } from './learner-file.ts';
 
 export interface WarmStart
-  extends Pick<ReadOptions, 'label' | 'labelFrom' | 'group' | 'ignore' | 'time' | 'timeUnit' | 'decimal'> {
+  extends Pick<ReadOptions, 'label' | 'labelFrom' | 'labels' | 'group' | 'ignore' | 'time' | 'timeUnit' | 'decimal'> {
   learner?: string;
   recordings?: string[];
 }
@@ -69,6 +69,8 @@ async function learnRecordings({ plan, trainer }: Task, paths: string[], options
       }
     }
   } else for await (const examples of readExamples(data, space)) for (const example of examples) trainer.learn(example);
+  const { lostClasses } = data.account();
+  if (lostClasses) options.warn(`${paths[0]}: ${lostClasses}`);
   if (trainer.learned === before)
     throw new Error(`${paths[0]}: nothing in it is labelled, so task "${name}" cannot start from it`);
 }

@@ -38,7 +38,7 @@ function closingQuote(text: string, openAt: number): number {
   return at;
 }
 
-/** Turns lines into rows, across batches. Rows without content are dropped. */
+/** Turns lines into rows. */
 export class RowSplitter {
   /** The start of a row whose quote has not closed yet. */
   open: string | undefined;
@@ -48,16 +48,19 @@ export class RowSplitter {
     this.#separator = separator;
   }
 
-  split(lines: readonly string[]): string[][] {
-    const rows: string[][] = [];
-    for (const line of lines) {
-      const text = this.open === undefined ? line : `${this.open}\n${line}`;
-      const cells = this.open === undefined || line.includes('"') ? splitCells(text, this.#separator) : undefined;
-      this.open = cells ? undefined : text;
-      if (cells?.some(isFilled) && !isRemark(cells[0])) rows.push(cells);
-    }
-    return rows;
+  /** The row that ends with this line, if one does. A row without content has no cells. */
+  take(line: string): string[] | undefined {
+    const text = this.open === undefined ? line : `${this.open}\n${line}`;
+    const cells = this.open === undefined || line.includes('"') ? splitCells(text, this.#separator) : undefined;
+    this.open = cells ? undefined : text;
+    return cells && (cells.some(isFilled) && !isRemark(cells[0]) ? cells : []);
   }
+}
+
+/** The rows that have content. */
+export function splitRows(lines: readonly string[], separator: Separator): string[][] {
+  const splitter = new RowSplitter(separator);
+  return lines.map((line) => splitter.take(line) ?? []).filter(({ length }) => length > 0);
 }
 
 export function isFilled(cell: string): boolean {

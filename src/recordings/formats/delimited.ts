@@ -2,73 +2,114 @@
 import { quote, RecordingError } from '../errors.ts';
 import { type DataFile, readLineBatches } from '../files.ts';
 import { distinctNames } from '../names.ts';
+import { isNumber } from '../numbers.ts';
 import { type ReadOptions, type Warn, wantedColumns } from '../options.ts';
-import { isFilled, RowSplitter } from './cells.ts';
-import { findLayout, isComment, type Layout } from './layout.ts';
-import type { Entry, Table } from './table.ts';
+import { RowSplitter } from './cells.ts';
+import type { Head } from './head.ts';
+import { findLayout, type Layout } from './layout.ts';
+import { LineCounter } from './line-counter.ts';
+import { filledWidth, fits, isChatter, isComment, isPlainRow } from './shape.ts';
+import { type Entry, MONITOR_COLUMN, type Table } from './table.ts';
+import { findWrapping, unwrap } from './wrapping.ts';
 
 const QUOTED_LENGTH_MAX = 1024 * 1024;
 const SUMMARY = /^\s*(grand )?(totals?|sum|summe|average|mean)\s*:?\s*$/i;
 
-export function openDelimited(file: DataFile, head: readonly string[], options: ReadOptions): Table[] {
+/**
+ * `short` lacks its last cells, and `overfull` has values beyond the last column. A `remark` is a comment or a repeated
+ * header, and `stray` any other line that is not of the table.
+ */
+type Verdict = 'row' | 'short' | 'overfull' | 'remark' | 'stray';
+
+export function openDelimited(file: DataFile, { lines, hasBlankLines }: Head, options: ReadOptions): Table[] {
+  const { path } = file;
   const expected = [options.label, options.group, ...(wantedColumns(options) ?? [])].filter(
     (name) => name !== undefined,
   );
-  const layout = findLayout(head, expected);
-  const { header, width, separator } = layout;
-  if (width === 0) return [];
-  // NumPy writes its header as a comment.
-  const written = header?.map((name, index) => (index === 0 ? name.replace(/^#\s*(?=\S)/, '') : name));
-  const names = distinctNames(written ?? new Array<string>(width).fill(''));
-  return [
-    {
-      path: file.path,
-      names,
-      nameless: header ? undefined : 'dense',
-      // A semicolon is what spreadsheets use where the comma is taken.
-      decimal: separator === ';' ? ',' : undefined,
-      entries: () => withoutSummary(file.path, readEntries(file, layout, names.length, options.warn), options.warn),
-    },
-  ];
+  const wrapping = findWrapping(lines);
+  const layout = findLayout(wrapping ? lines.map((line) => unwrap(line, wrapping).text) : lines, expected);
+  const { header, shape, separator } = layout;
+  if (shape.width === 0) return [];
+  const names = namesOf(layout);
+  const judge = createJudge(layout, names, options.signal !== undefined);
+
+  async function* entries(): AsyncGenerator<Entry[]> {
+    const [splitter, counter] = [new RowSplitter(separator), new LineCounter()];
+    const place = (): string => `${path}, row ${counter.lines.rowCount + 1}`;
+    let { above } = layout;
+    counter.lines.expected = above - Number(header !== undefined);
+    for await (const batch of readLineBatches(file)) {
+      const rows: Entry[] = [];
+      for (const line of batch) {
+        const unwrapped = wrapping && unwrap(line, wrapping);
+        const cells = splitter.take(unwrapped?.text ?? line);
+        if (cells?.length === 0) counter.blank();
+        if (!cells?.length || above-- > 0) continue;
+        const verdict = judge(cells);
+        if (verdict === 'remark') counter.lines.expected++;
+        else if (verdict === 'stray') counter.stray(line);
+        else if (verdict === 'overfull') {
+          const cure = `Give every column a name, and put quotes around values that hold a ${quote(separator)}`;
+          throw new RecordingError(place(), `${cells.length} cells under ${names.length} columns. ${cure}`);
+        } else {
+          if (verdict === 'short')
+            counter.lines.firstShort ??= { row: counter.lines.rowCount + 1, cellCount: cells.length };
+          while (cells.length < names.length) cells.push('');
+          if (wrapping?.isMonitored) cells[names.length] = unwrapped?.time ?? '';
+          rows.push(counter.row(cells));
+        }
+      }
+      yield rows;
+      if ((splitter.open?.length ?? 0) > QUOTED_LENGTH_MAX) break;
+    }
+    if (splitter.open !== undefined)
+      throw new RecordingError(place(), 'a quote opens and never closes. Close or remove it');
+    table.lines = counter.lines;
+  }
+
+  const table: Table = {
+    path,
+    names: wrapping?.isMonitored ? [...names, MONITOR_COLUMN] : names,
+    nameless: header ? undefined : 'dense',
+    // A semicolon is what spreadsheets use where the comma is taken.
+    decimal: separator === ';' ? ',' : undefined,
+    hasBlankLines,
+    entries: () => withoutSummary(path, entries(), options.warn),
+  };
+  return [table];
 }
 
-async function* readEntries(file: DataFile, layout: Layout, width: number, warn: Warn): AsyncGenerator<Entry[]> {
-  const { header, separator } = layout;
-  const splitter = new RowSplitter(separator);
-  let toSkip = layout.skipped;
-  let number = 0;
-  let hasWarned = false;
+function namesOf({ header, shape, separator }: Layout): string[] {
+  if (!header) return distinctNames(new Array<string>(shape.width).fill(''));
+  // NumPy writes its header as a comment.
+  if (separator === ' ' && header[0] === '#' && header.length > shape.width) return distinctNames(header.slice(1));
+  return distinctNames(header.with(0, header[0].replace(/^#\s*(?=\S)/, '')));
+}
 
-  function matchWidth(cells: string[]): void {
-    const place = `${file.path}, row ${number}`;
-    if (cells.slice(width).some(isFilled)) {
-      const cure = `Give every column a name, and put quotes around values that hold a ${quote(separator)}`;
-      throw new RecordingError(place, `${cells.length} cells under ${width} columns. ${cure}`);
-    }
-    if (cells.length < (header?.findLastIndex(isFilled) ?? width - 1) + 1 && !hasWarned) {
-      warn(`${place}: only ${cells.length} of ${width} cells. In rows like this, the last columns count as missing`);
-      hasWarned = true;
-    }
-    while (cells.length < width) cells.push('');
-  }
-
-  for await (const lines of readLineBatches(file)) {
-    const entries: Entry[] = [];
-    for (const cells of splitter.split(lines)) {
-      if (toSkip-- > 0 || (cells.length !== width && isComment(cells))) continue;
-      // Files that were joined end to end repeat their header.
-      if (cells[0] === header?.[0] && toSkip < -1 && isNamed(header) && cells.every((cell, at) => cell === header[at]))
-        continue;
-      number++;
-      if (cells.length !== width) matchWidth(cells);
-      entries.push({ number, cells });
-    }
-    yield entries;
-    if ((splitter.open?.length ?? 0) > QUOTED_LENGTH_MAX) break;
-  }
-  if (splitter.open !== undefined) {
-    throw new RecordingError(`${file.path}, row ${number + 1}`, 'a quote opens and never closes. Close or remove it');
-  }
+/**
+ * Among raw samples, a line that lacks a channel or has too many numbers was cut or run together on its way. In a table
+ * of examples the first has missing values, and the second is a mistake.
+ */
+function createJudge(
+  { header, shape }: Layout,
+  { length: width }: string[],
+  isRaw: boolean,
+): (cells: string[]) => Verdict {
+  const namedWidth = header ? Math.min(width, filledWidth(header)) : width;
+  // Files that were joined end to end repeat their header.
+  const repeated = header && isNamed(header) ? header : undefined;
+  const hasValues = shape.valueColumns.length > 0;
+  return (cells) => {
+    if (cells[0] === repeated?.[0] && cells.every((cell, at) => cell === repeated[at])) return 'remark';
+    if (cells.length === width && cells[0][0] !== '#' && isPlainRow(cells, shape)) return 'row';
+    if (isComment(cells, shape)) return 'remark';
+    const isOverfull = filledWidth(cells) > width;
+    if (!isOverfull && cells.length >= namedWidth) return isChatter(cells, shape) ? 'stray' : 'row';
+    if (hasValues && !fits(cells, shape)) return 'stray';
+    if (!isOverfull) return cells.length < (isRaw ? shape.steadyWidth : shape.steadyWidth / 2) ? 'stray' : 'short';
+    const isRunTogether = isRaw && cells.length !== shape.width && cells.slice(width).some(isNumber);
+    return isRunTogether ? 'stray' : 'overfull';
+  };
 }
 
 function isNamed(header: readonly string[]): boolean {

@@ -1,15 +1,26 @@
-// Finds the separator and the header from the first lines of a file.
+// Finds the separator, the header and the first row of a delimited file in its first lines.
 import { fold, isUnit } from '../names.ts';
-import { isMissing, isNumber, median } from '../numbers.ts';
-import { isFilled, RowSplitter, type Separator } from './cells.ts';
+import { isMissing, isNumber } from '../numbers.ts';
+import { isFilled, type Separator, splitRows } from './cells.ts';
+import {
+  commonWidth,
+  filledCount,
+  filledWidth,
+  findShape,
+  isComment,
+  isData,
+  isFull,
+  isWords,
+  type Shape,
+} from './shape.ts';
 
 export interface Layout {
   separator: Separator;
-  /** Undefined for a file that starts with its data. */
+  shape: Shape;
+  /** Undefined for a file without one. */
   header: string[] | undefined;
-  /** How many rows come before the data: titles, the header, units. */
-  skipped: number;
-  width: number;
+  /** How many rows come before the table: titles, the header, units. */
+  above: number;
 }
 
 /** The comma comes last, because it also turns up inside numbers. */
@@ -18,74 +29,84 @@ const SEPARATORS = ['\t', ';', '|', ','];
 const USUAL_NAMES = ['label', 'class', 'target', 'activity', 'name', 'id', 'time', 'timestamp'];
 /** A number that is a word of its own, unlike those in "m/s2" and "1/min". */
 const LONE_NUMBER = /(^|\s)[+-]?\d(?!\/)/;
-/** Telling numbers from text in this many columns is enough to find the header of the widest table. */
-const COLUMNS_EXAMINED = 64;
-
-/** What the later rows of a file's head look like. By then the titles are over. */
-interface Body {
-  width: number;
-  numericColumns: number[];
-  /** A row with fewer values may be a detail above the table, such as "Rate,50". */
-  filledMin: number;
-}
+const SETTING = /[:=]\s*\d/;
+/** A header may follow this many rows, such as those that a board had printed before it was reset. */
+const ROWS_BEFORE_HEADER_MAX = 20;
 
 /** `expected` are names that the caller is going to ask for. */
 export function findLayout(lines: readonly string[], expected: readonly string[]): Layout {
   const separator = findSeparator(lines);
-  const rows = new RowSplitter(separator).split(lines);
-  const body = describeBody(rows);
-  const { width } = body;
-  const firstData = rows.findIndex((row) => isData(row, body));
-  // With no numbers to go by, the first row that is wide enough is the header.
-  const end = firstData === -1 ? rows.findIndex((row) => isFull(row, body)) : firstData;
+  const rows = splitRows(lines, separator);
+  const shape = findShape(rows);
+  const firstData = rows.findIndex((row) => isData(row, shape) && isAsWide(row, shape));
+  // With no values to go by, the first row that is wide enough is the header.
+  const end = firstData === -1 ? rows.findIndex((row) => isFull(row, shape)) : firstData;
   const known = new Set([...USUAL_NAMES, ...expected].filter((name) => !isNumber(name)).map(fold));
-  const header = chooseHeader(rows, end, body, known);
+  const header = chooseHeader(rows, end, { separator, shape }, known) ?? lateHeader(rows, end, shape);
   if (!header) {
-    const skipped = rows.slice(0, end).findLastIndex((row) => row.length < width) + 1;
-    return { separator, header, skipped, width };
+    const above = rows.slice(0, end).findLastIndex((row) => row.length !== shape.width) + 1;
+    return { separator, shape, header, above };
   }
-  let skipped = rows.indexOf(header) + 1;
-  while (skipped < firstData && isUnits(rows[skipped], body)) skipped++;
-  return { separator, header, skipped, width };
+  let above = rows.indexOf(header) + 1;
+  while (above < firstData && isUnits(rows[above], shape)) above++;
+  return { separator, shape, header, above };
 }
 
 /** Of the rows up to `end`, the one with the most known names, or else with the most names. The later wins a tie. */
-function chooseHeader(rows: string[][], end: number, body: Body, known: Set<string>): string[] | undefined {
-  const { width } = body;
+function chooseHeader(
+  rows: string[][],
+  end: number,
+  { separator, shape }: Pick<Layout, 'separator' | 'shape'>,
+  known: Set<string>,
+): string[] | undefined {
+  const { width } = shape;
   const beyond = rows.slice(end + 1);
   // A word that turns up again in its column is a value, such as a class called "target".
   const knownCount = (row: string[]): number =>
     row.filter(
-      (cell, at) => known.has(fold(cell)) && !beyond.some((other) => other[at] === cell && isData(other, body)),
+      (cell, at) => known.has(fold(cell)) && !beyond.some((other) => other[at] === cell && isData(other, shape)),
     ).length;
-  const merit = (row: string[]): number => knownCount(row) * width + Number(isWords(row, body)) + nameCount(row);
-  return rows
+  const candidates = rows
     .slice(0, end + 1)
-    .filter((row) => row.length >= (isComment(row) ? width : Math.max(width / 2, Math.min(width, 2))))
-    .filter((row) => isWords(row, body) || (row.length >= width && (knownCount(row) > 0 || isCounting(row))))
-    .reduce<string[] | undefined>((best, row) => (best && merit(best) > merit(row) ? best : row), undefined);
+    .filter(
+      (row) => row.length >= (isComment(row, shape) ? width : Math.min(width, 2)) && filledCount(row) >= width / 2,
+    )
+    .filter((row) => isWords(row, shape) || (row.length >= width && (knownCount(row) > 0 || isCounting(row))))
+    .filter((row) => row.filter((cell) => SETTING.test(cell)).length < row.length / 2);
+  const asWide = candidates.filter((row) => isAsWide(separator === ' ' && row[0] === '#' ? row.slice(1) : row, shape));
+  // A header that does not fit its rows has to show in another way that it is one. Any sentence splits at its spaces.
+  const isEvident = (row: string[]): boolean =>
+    knownCount(row) > 0 || (separator !== ' ' && (row.length > width || row === rows[end - 1]));
+  const merit = (row: string[]): number =>
+    (knownCount(row) * width + Number(isWords(row, shape)) + nameCount(row)) / (isComment(row, shape) ? 2 : 1);
+  return (asWide.length > 0 ? asWide : candidates.filter(isEvident)).reduce<string[] | undefined>(
+    (best, row) => (best && merit(best) > merit(row) ? best : row),
+    undefined,
+  );
+}
+
+function lateHeader(rows: string[][], end: number, shape: Shape): string[] | undefined {
+  if (shape.valueColumns.length < 2) return undefined;
+  const isNames = (row: string[]): boolean =>
+    isAsWide(row, shape) &&
+    !isComment(row, shape) &&
+    nameCount(row) === shape.width &&
+    !row.some(isMissing) &&
+    !row.some((cell) => isNumber(cell) || SETTING.test(cell));
+  return rows
+    .slice(end, end + ROWS_BEFORE_HEADER_MAX)
+    .find((row, at) => isNames(row) && isWords(row, shape) && isData(rows[end + at + 1] ?? [''], shape));
+}
+
+/** A separator at the end of a line adds no column. */
+function isAsWide(row: readonly string[], { width }: Shape): boolean {
+  return row.length >= width && filledWidth(row) <= width;
 }
 
 /** A unit is no name, and a cell with a number in it may as well be a mistyped value. */
 function nameCount(row: readonly string[]): number {
   const names = [...new Set(row)].filter((cell) => isFilled(cell) && !isUnit(cell));
   return names.length - names.filter((name) => LONE_NUMBER.test(name)).length / 2;
-}
-
-function describeBody(rows: readonly string[][]): Body {
-  const later = rows.slice(rows.length >> 1);
-  const width = commonWidth(rows);
-  const examined = Array.from({ length: Math.min(width, COLUMNS_EXAMINED) }, (_, column) => column);
-  return {
-    width,
-    numericColumns: examined.filter((column) => isMostlyNumbers(later.map((row) => row[column] ?? ''))),
-    filledMin: Math.min(3, median(later.map((row) => row.filter(isFilled).length))),
-  };
-}
-
-/** A line that starts with #, unless that is a spreadsheet's #N/A. */
-export function isComment([first]: readonly string[]): boolean {
-  return first.startsWith('#') && !isMissing(first);
 }
 
 /** The separator under which most lines have the same number of cells. */
@@ -97,54 +118,21 @@ function findSeparator(lines: readonly string[]): Separator {
     return ';';
 
   const agreement = (separator: Separator): number => {
-    const rows = new RowSplitter(separator).split(lines);
-    const width = commonWidth(rows);
-    return width > 1 ? rows.filter((row) => row.length === width).length : 0;
+    if (!lines.some((line) => line.includes(separator))) return 0;
+    const { width, count } = commonWidth(splitRows(lines, separator));
+    return width > 1 ? count : 0;
   };
-  const scores = SEPARATORS.map((separator) =>
-    lines.some((line) => line.includes(separator)) ? agreement(separator) : 0,
-  );
+  const scores = SEPARATORS.map(agreement);
   const best = Math.max(...scores);
   if (best > 0) return SEPARATORS[scores.indexOf(best)];
   return agreement(' ') > 0 ? ' ' : ',';
 }
 
-/** Of the later rows, since titles come first. */
-function commonWidth(rows: readonly string[][]): number {
-  const counts = new Map<number, number>();
-  for (const { length } of rows.slice(rows.length >> 1)) counts.set(length, (counts.get(length) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? 0;
-}
-
-function isFull(row: readonly string[], { filledMin }: Body): boolean {
-  return row.filter(isFilled).length >= filledMin;
-}
-
-function isData(row: readonly string[], body: Body): boolean {
-  return isFull(row, body) && !isComment(row) && isMostlyNumbers(inNumericColumns(row, body));
-}
-
-/** Has words where the body has numbers. */
-function isWords(row: readonly string[], body: Body): boolean {
-  const cells = body.numericColumns.length > 0 ? inNumericColumns(row, body) : row;
-  const present = cells.filter((cell) => !isMissing(cell));
-  return present.filter(isNumber).length < present.length / 2;
-}
-
 /** Stricter than `isWords`, so that a first row with a typing error is refused and not skipped. */
-function isUnits(row: readonly string[], body: Body): boolean {
+function isUnits(row: readonly string[], shape: Shape): boolean {
   const hasNumber = row.some((cell) => LONE_NUMBER.test(cell));
   const isDashes = row.some((cell) => cell.trim() === '-') && row.every(isMissing);
-  return isDashes || (!hasNumber && isWords(row, body));
-}
-
-function inNumericColumns(row: readonly string[], { numericColumns }: Body): string[] {
-  return numericColumns.map((column) => row[column] ?? '');
-}
-
-function isMostlyNumbers(cells: readonly string[]): boolean {
-  const present = cells.filter((cell) => !isMissing(cell));
-  return present.filter(isNumber).length > present.length / 2;
+  return isDashes || (!hasNumber && isWords(row, shape));
 }
 
 /** The header that pandas writes for columns without names: 0,1,2,3. */

@@ -1,0 +1,31 @@
+// The start of a file, from which its format and its layout are told.
+import { type DataFile, readText } from '../files.ts';
+
+export interface Head {
+  /** None is blank. The last is whole, unless it is the only one. */
+  lines: string[];
+  /** Whether a blank line follows one that holds a digit. */
+  hasBlankLines: boolean;
+}
+
+const LINES = { min: 120, max: 1000 };
+const LENGTH = { enough: 256 * 1024, max: 4 * 1024 * 1024 };
+
+export async function readHead(file: DataFile): Promise<Head> {
+  let text = '';
+  let lineCount = 0;
+  for await (const chunk of readText(file)) {
+    text += chunk;
+    if (lineCount <= LINES.min) lineCount += chunk.match(/[^\n]\n/g)?.length ?? 0;
+    if (text.length > (lineCount > LINES.min ? LENGTH.enough : LENGTH.max)) {
+      text = text.slice(0, text.trimStart().includes('\n') ? text.lastIndexOf('\n') : undefined);
+      break;
+    }
+  }
+  const all = text.split('\n').slice(0, text.endsWith('\n') ? -1 : undefined);
+  const isBlank = (line: string): boolean => !/[^\s,;]/.test(line);
+  return {
+    lines: all.filter((line) => line.trim() !== '').slice(0, LINES.max),
+    hasBlankLines: all.some((line, at) => isBlank(line) && /\d/.test(all[at - 1] ?? '')),
+  };
+}
