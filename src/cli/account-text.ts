@@ -23,7 +23,7 @@ export function summariseAccount(account: Account | undefined): string[] {
       ? `, with ${counted(columns.length, 'column')}`
       : ` ${describeClocks(recordings)}, with ${describeChannels(columns)}`;
   const leftOut = describeLeftOut(account);
-  return [`From      ${read}${details}`, ...(leftOut.length > 0 ? [`Left out  ${leftOut.join('; ')}`] : [])].map(
+  return [`Read      ${read}${details}`, ...(leftOut.length > 0 ? [`Left out  ${leftOut.join('; ')}`] : [])].map(
     printable,
   );
 }
@@ -31,10 +31,10 @@ export function summariseAccount(account: Account | undefined): string[] {
 /** The long form. `notes` are the warnings that reading gave. */
 export function describeAccount(account: Account, signal: SignalSpec | undefined, notes: readonly string[]): string[] {
   const { recordings, columns, classes, examples, lostClasses } = account;
-  const recordingRows = recordings.slice(0, RECORDINGS_LISTED).map((recording) => ({
-    name: recording.path,
+  const recordingRows = recordings.slice(0, RECORDINGS_LISTED).map((recording, at) => ({
+    name: `${at + 1}`,
     figures: [figure(recording.rows), recording.rate === null ? '–' : figure(recording.rate)],
-    remark: describeRecording(recording),
+    remark: `${recording.path}: ${describeRecording(recording)}`,
   }));
   const more = recordings.length - recordingRows.length;
   const classRows = classes.map(({ label, rows, examples }) => ({

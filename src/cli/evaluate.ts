@@ -32,7 +32,7 @@ interface EvaluateFlags extends TrainingFlags {
 interface Findings {
   evaluation: object;
   account: Account | undefined;
-  /** Its first line says what the data is. */
+  /** Its first paragraph is a summary. */
   text: string[];
   render(title: string): string;
 }
@@ -67,7 +67,7 @@ async function run(paths: string[], flags: EvaluateFlags): Promise<void> {
     ? JSON.stringify({ ...evaluation, read: account }, null, 2)
         .split('\n')
         .map(printable)
-    : text.toSpliced(1, 0, ...summariseAccount(account));
+    : text.toSpliced(text.indexOf(''), 0, ...summariseAccount(account));
   await writeOutput([`${lines.join('\n')}\n`]);
   if (html) await saveFiles([{ path: html, content: render(titleOf(paths)) }]);
 }

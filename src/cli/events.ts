@@ -65,8 +65,8 @@ export async function trainEvents(paths: string[], flags: TrainingFlags & { out:
     warn(`${roughly(60 * hours)} minutes cannot show that false alarms are so rare. Record more background`);
   const lines = [
     `Learned   ${counted(events.length, 'event')} in ${roughly(60 * hours)} minutes`,
-    ...summariseAccount(account),
     `Expect    F1 ${f1Of(expected).toFixed(3)}, ${percent(misses / (hits + misses))} missed and ${roughly(rate)} false alarms an hour, as on the parts that were held out`,
+    ...summariseAccount(account),
     ...describeModel(loadModel(bytes)),
   ];
   await writeOutput([`${lines.map(printable).join('\n')}\n`]);

@@ -71,7 +71,6 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
   const spending = budget.costs && spendingOf(model.inputs, budget.costs);
   const lines = [
     `Learned   ${total} ${space.bank ? 'windows' : 'rows'} of ${space.names.length} features`,
-    ...summariseAccount(training.account()),
     ...(copies > 0 ? [`Varied    ${copies} copies of those, turned, scaled and cut a little differently`] : []),
     ...(newDeviceScore === undefined
       ? []
@@ -79,6 +78,7 @@ async function train(paths: string[], flags: TrainFlags): Promise<void> {
           `Expect    ${percent(newDeviceScore)} mean recall, as on whole ${flags.group ? 'groups' : 'files'} that were held out`,
         ]),
     ...(spending ? [`Cost      ${spending.total}, for ${spending.used.join('; ') || 'nothing'}`] : []),
+    ...summariseAccount(training.account()),
     ...describeModel(loadModel(bytes)),
   ];
   await writeOutput([`${lines.map(printable).join('\n')}\n`]);

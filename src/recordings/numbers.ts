@@ -46,6 +46,8 @@ export function isMissing(cell: string): boolean {
 
 /** The decimal mark of those cells that can be read in only one way, if they agree. */
 export function decimalMarkOf(cells: readonly string[]): DecimalMark | undefined {
+  // Without a comma anywhere, the first cell that shows a mark settles it.
+  if (!cells.some((cell) => cell.includes(','))) return cells.some(markShownBy) ? '.' : undefined;
   return unanimous(cells.map(markShownBy));
 }
 

@@ -60,7 +60,8 @@ export async function* readSheet(plan: Plan, sheet: Sheet): AsyncGenerator<Row[]
         continue;
       }
       const values = blank.slice();
-      for (const { at, column } of own) {
+      for (let next = 0; next < own.length; next++) {
+        const { at, column } = own[next];
         values[at] = parseNumber(cells[column.index], column.decimal) ?? refuseCell(sheet, entry, column);
       }
       const label = labelIndex === undefined ? plan.label : spellLabel(cells[labelIndex]);

@@ -3,11 +3,15 @@
 /** A space stands for any run of spaces and tabs. */
 export type Separator = string;
 
+/** The engine's own split is slower to start than the loop below, and faster after that. */
+const SHORT_LINE_LENGTH = 200;
+
 /** The cells of one row, or undefined if a quote is still open and the row goes on in the next line. */
 export function splitCells(line: string, separator: Separator): string[] | undefined {
   const text = separator === ' ' ? line.trim().replace(/[ \t]{2,}|\t/g, ' ') : line;
-  const cells: string[] = [];
   let quoteAt = text.indexOf('"');
+  if (quoteAt === -1 && text.length > SHORT_LINE_LENGTH) return text.split(separator);
+  const cells: string[] = [];
   for (let start = 0; start <= text.length; ) {
     let end = endOfCell(text, separator, start);
     if (quoteAt === -1 || quoteAt > end) cells.push(text.slice(start, end));

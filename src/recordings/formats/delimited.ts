@@ -8,7 +8,7 @@ import { RowSplitter } from './cells.ts';
 import type { Head } from './head.ts';
 import { findLayout, type Layout } from './layout.ts';
 import { LineCounter } from './line-counter.ts';
-import { filledWidth, fits, isChatter, isComment, isPlainRow } from './shape.ts';
+import { filledWidth, fits, isChatter, isComment, isPlainRow, startsLikeValue } from './shape.ts';
 import { type Entry, MONITOR_COLUMN, type Table } from './table.ts';
 import { findWrapping, unwrap } from './wrapping.ts';
 
@@ -120,7 +120,8 @@ function isNamed(header: readonly string[]): boolean {
 async function* withoutSummary(path: string, batches: AsyncIterable<Entry[]>, warn: Warn): AsyncGenerator<Entry[]> {
   let held: Entry | undefined;
   let isOrdinary = false;
-  const isSummary = ({ cells }: Entry): boolean => cells[0].length < 16 && SUMMARY.test(cells[0]);
+  const isSummary = ({ cells }: Entry): boolean =>
+    cells[0].length < 16 && !startsLikeValue(cells[0]) && SUMMARY.test(cells[0]);
   for await (const entries of batches) {
     if (held) entries.unshift(held);
     held = entries.pop();

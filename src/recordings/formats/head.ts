@@ -4,7 +4,7 @@ import { type DataFile, readText } from '../files.ts';
 export interface Head {
   /** None is blank. The last is whole, unless it is the only one. */
   lines: string[];
-  /** Whether a blank line follows one that holds a digit. */
+  /** Whether a blank line follows the first digit. */
   hasBlankLines: boolean;
 }
 
@@ -22,10 +22,8 @@ export async function readHead(file: DataFile): Promise<Head> {
       break;
     }
   }
-  const all = text.split('\n').slice(0, text.endsWith('\n') ? -1 : undefined);
-  const isBlank = (line: string): boolean => !/[^\s,;]/.test(line);
-  return {
-    lines: all.filter((line) => line.trim() !== '').slice(0, LINES.max),
-    hasBlankLines: all.some((line, at) => isBlank(line) && /\d/.test(all[at - 1] ?? '')),
-  };
+  const lines: string[] = [];
+  for (const [line] of text.matchAll(/[^\n]+/g)) if (line.trim() !== '' && lines.push(line) === LINES.max) break;
+  const firstDigit = text.search(/\d/);
+  return { lines, hasBlankLines: firstDigit >= 0 && /\n[ \t,;]*\n/.test(text.slice(firstDigit)) };
 }

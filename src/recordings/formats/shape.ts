@@ -118,6 +118,7 @@ function isValue(cell: string): boolean {
   return isNumber(cell) || parseMoment(cell, true) !== undefined;
 }
 
-function startsLikeValue(cell: string): boolean {
-  return /^ *[+−-]?\.?\d/.test(cell);
+export function startsLikeValue(cell: string): boolean {
+  const first = cell[0] === '-' ? cell[1] : cell[0];
+  return (first >= '0' && first <= '9') || /^ *[+−-]?\.?\d/.test(cell);
 }
