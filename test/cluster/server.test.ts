@@ -8,16 +8,20 @@ import mqtt from 'mqtt';
 import { expect, onTestFinished, test } from 'vitest';
 import { sendOver } from '../../src/gateway/cluster/link.ts';
 import { serverConfig } from '../../src/gateway/cluster/server-config.ts';
+import { createGateway } from '../../src/index.ts';
 import { scratchFolder } from '../support/command.ts';
 import { needsProgram } from '../support/needs.ts';
 
 /** One server with the configuration for several machines, less its way to the others, and a worker that hears all subjects. */
-async function guardedServer(context) {
+async function guardedServer(context, storage = '') {
   needsProgram(context, 'nats-server');
   const folder = scratchFolder();
   const place = { name: 'a', host: '127.0.0.1', ports: { client: -1, mqtt: -1, route: -1 }, routes: [], folder };
   const config = serverConfig({ ...place, partitions: 1, prefix: 'whittle', isGuarded: true });
-  writeFileSync(join(folder, 'nats.conf'), config.replace(/^cluster \{.*?^\}/ms, ''));
+  writeFileSync(
+    join(folder, 'nats.conf'),
+    config.replace(/^cluster \{.*?^\}/ms, '').replace('jetstream {', `jetstream { ${storage}\n`),
+  );
   const env = { PATH: `${process.env.PATH}:/usr/sbin`, WHITTLE_WORKER_PASSWORD: 'w', WRIST_7_PASSWORD: 'd' };
   const server = spawn('nats-server', ['-c', join(folder, 'nats.conf')], { env });
   const exited = once(server, 'exit');
@@ -38,7 +42,7 @@ async function guardedServer(context) {
   for (const root of ['whittle', 'whittle-log'])
     nats.subscribe(`${root}.>`, { callback: (_, { subject }) => heard.push(subject) });
   await nats.flush();
-  return { nats, heard, url: log.match(/mqtt:\/\/\S+/)[0] };
+  return { nats, heard, natsUrl: `nats://worker:w@${nats.getServer()}`, url: log.match(/mqtt:\/\/\S+/)[0] };
 }
 
 test("a device's permissions reach neither the learner's log nor a subject that workers cannot read", async (context) => {
@@ -55,4 +59,14 @@ test('answering a device whose name fits no subject does not cost the worker its
   const { nats, heard } = await guardedServer(context);
   for (const name of ['x'.repeat(5000), 'a\tb', 'd']) sendOver({ nats })(`whittle/t/errors/${name}`, new Uint8Array(1));
   await expect.poll(() => heard).toEqual(['whittle.t.errors.d']);
+});
+
+test('a server without room for the logs is refused with the amount, and smaller logs then fit', async (context) => {
+  const { natsUrl } = await guardedServer(context, 'max_file_store: 300MB');
+  const config = { tasks: { t: { vector: { size: 4 } } }, nats: natsUrl, http: { port: 0 } };
+  await expect(createGateway({ config })).rejects.toThrow(
+    /no room .* 2 of 256 MB need 512 MB on each server.*"limits.logMegabytes"/,
+  );
+  const gateway = await createGateway({ config: { ...config, limits: { logMegabytes: 200 } } });
+  await gateway.close();
 });

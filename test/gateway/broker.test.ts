@@ -84,11 +84,15 @@ test('however the bytes are cut, packets pass unchanged but for payloads over th
   );
 });
 
-test.for(['mqtt', 'websocket'])(
-  'over %s a payload that is too large is acknowledged, explained and counted',
-  async (port) => {
+test.for([
+  ['mqtt', 4],
+  ['mqtt', 5],
+  ['websocket', 4],
+])(
+  'over %s at level %i a payload that is too large is acknowledged, explained and counted',
+  async ([port, protocolVersion]) => {
     const { gateway, counts } = await openGuarded({ t: { vector: { size: 4 } } });
-    const device = await visit(gateway.addresses[port]);
+    const device = await visit(gateway.addresses[port], { protocolVersion });
     await device.subscribe('whittle/t/errors/d');
     await device.subscribe('whittle/t/samples/d');
     const vector = JSON.stringify(blobVectors(1)[0]);

@@ -1,5 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { Aedes } from 'aedes';
+import { range } from 'd3-array';
 import mqtt from 'mqtt';
 import { firstValueFrom } from 'rxjs';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -74,10 +77,14 @@ test('a broker that lost its retained messages gets the release again', async (c
 });
 
 test('a broker without MQTT 5 is spoken to in 3.1.1', async () => {
-  const broker = await startBroker(() => undefined, { host: '127.0.0.1', port: 0 });
-  onTestFinished(broker.close);
-  await openGateway(blobs, { broker: broker.url });
-  const peer = await connectPeer(broker.url, 't');
+  const aedes = await Aedes.createBroker({
+    preConnect: (_, { protocolVersion }, done) => done(protocolVersion === 5 ? new Error('too new') : null, true),
+  });
+  const port = await freePort();
+  const server = createServer(aedes.handle).listen(port, '127.0.0.1');
+  onTestFinished(() => aedes.close(() => server.close()));
+  await openGateway(blobs, { broker: `mqtt://127.0.0.1:${port}` });
+  const peer = await connectPeer(`mqtt://127.0.0.1:${port}`, 't');
   await peer.send('samples/d', blobVectors(1)[0]);
   await peer.settled({ learned: 1 });
 });
@@ -226,4 +233,25 @@ test('predictions that wait for a stalled broker add no listeners to its socket'
 
   client.end();
   expect(() => link.send('out', new Uint8Array(1))).not.toThrow();
+});
+
+test("no more is in flight than the broker's Receive Maximum, and no more than eight filters go in a packet", async (context) => {
+  const { url } = await startMosquitto(context, undefined, ['max_inflight_messages 10']);
+  const [{ client }, watcher] = [await visit(url, { protocolVersion: 5 }), await visit(url)];
+  await watcher.subscribe('out/#', 0);
+  const [inFlight, filterCounts] = [[0], []];
+  client.on('packetsend', ({ cmd, subscriptions, unsubscriptions }) => {
+    if (cmd === 'publish') inFlight.push(inFlight.at(-1) + 1);
+    else filterCounts.push((subscriptions ?? unsubscriptions)?.length);
+  });
+  client.on('packetreceive', ({ cmd }) => cmd === 'puback' && inFlight.push(inFlight.at(-1) - 1));
+  const link = adoptClient(client, { filters: range(19).map((at) => `in/${at}`), inbox() {}, logger: console });
+  await link.ready;
+  await link.follow(range(9, 28).map((at) => `in/${at}`));
+  expect(filterCounts).toEqual([8, 8, 3, 8, 1, 8, 1]);
+
+  const texts = range(50).map(String);
+  expect(await Promise.all(texts.map((text) => link.retain(`out/${text}`, Buffer.from(text))))).not.toContain(false);
+  expect(Math.max(...inFlight)).toBe(10);
+  await expect.poll(watcher.texts).toEqual(texts);
 });

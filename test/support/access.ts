@@ -14,7 +14,9 @@ import { needsProgram } from './needs.ts';
 
 /** A client that connects once, and keeps all that it hears. Rejects with the broker's refusal. */
 export async function visit(url: string, options: IClientOptions = {}) {
-  const client = mqtt.connect(url, { reconnectPeriod: 0, ...options });
+  // In MQTT 5, a session is kept only for as long as the client asks.
+  const kept = options.clean === false && { properties: { sessionExpiryInterval: 3600 } };
+  const client = mqtt.connect(url, { reconnectPeriod: 0, ...kept, ...options });
   onTestFinished(() => client.endAsync(true));
   const heard: { topic: string; text: string }[] = [];
   client.on('message', (topic, payload) => heard.push({ topic, text: `${payload}` }));

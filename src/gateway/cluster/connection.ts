@@ -1,12 +1,12 @@
 // A worker's way into the cluster: the connection, and the stores that all workers share.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DiscardPolicy, type JetStreamClient, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
+import { type JetStreamClient, type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
 import { Kvm } from '@nats-io/kv';
-import { connect, type NatsConnection, nanos } from '@nats-io/transport-node';
+import { connect, type NatsConnection } from '@nats-io/transport-node';
 import type { Logger } from '../link.ts';
 import type { Login } from '../network/login.ts';
-import { type Assignment, Names } from './names.ts';
+import { Names } from './names.ts';
 import { Objects } from './objects.ts';
 import { Records } from './records.ts';
 
@@ -31,8 +31,6 @@ const REQUEST_TIMEOUT_MS = 3000;
 /** Servers that have just started need a few seconds to elect their leaders. */
 const SETTLING_MS = 60_000;
 const RETRY_MS = 250;
-/** Of what a worker has yet to checkpoint. A full log takes no more, and loses nothing that it has. */
-const LOG_BYTES_MAX = 256 * 2 ** 20;
 
 export async function connectNats(logins: Login[]): Promise<NatsConnection> {
   const { username: user, password: pass, ca, cert, key } = logins[0].options;
@@ -71,20 +69,6 @@ export async function openCluster(nats: NatsConnection, prefix: string, logger: 
     settle(() => Objects.open(manager, `${names.root}-objects`, replicas)),
   ]);
   return { nats, streams, consumers, jetstream, names, partitions, replicas, records, objects, leases, logger };
-}
-
-export async function createLog({ streams, names, replicas }: Cluster, assignment: Assignment): Promise<void> {
-  const name = names.stream(assignment);
-  const config = {
-    name,
-    subjects: [`${names.log(assignment)}.>`],
-    num_replicas: replicas,
-    max_bytes: LOG_BYTES_MAX,
-    discard: DiscardPolicy.New,
-    duplicate_window: nanos(120_000),
-  };
-  // One that exists stays as it is, since an operator may have given it more room.
-  await settle(() => streams.info(name).catch(() => streams.add(config)));
 }
 
 /** Of the server that the connection is on now. */

@@ -22,15 +22,16 @@ export interface Lease {
 
 /** The log of one of a cluster's assignments. It stops when the worker leaves. */
 export class StreamLog implements EntryLog {
-  /** Leases are renewed on this thread, so it is never held for long. */
-  readonly limits = { stretchMs: 20, checkpointBytes: 32 * 2 ** 20 };
+  readonly limits: EntryLog['limits'];
   end = 0;
   readonly #lease: Lease;
   #folded: number;
   /** A checkpoint on its way to the cluster, which only the next one waits for. */
   #uploading: Promise<void> | undefined;
 
-  constructor(lease: Lease) {
+  constructor(lease: Lease, logBytes: number) {
+    // Leases are renewed on this thread, so it is never held for long. Only a checkpoint trims the log.
+    this.limits = { stretchMs: 20, checkpointBytes: Math.min(32 * 2 ** 20, logBytes / 4) };
     this.#lease = lease;
     this.#folded = this.checkpointed;
   }

@@ -12,9 +12,10 @@ import { openPorts } from '../network/network.ts';
 import { temporaryFolder } from '../state/open.ts';
 import { agreeOnKey, agreeOnTasks, checkFit } from './agreement.ts';
 import { Checkpoints } from './checkpoints.ts';
-import { connectNats, createLog, openCluster } from './connection.ts';
+import { connectNats, openCluster } from './connection.ts';
 import { serveLearner } from './learner.ts';
 import { Leases, type Work } from './leases.ts';
+import { bytesOfLog, createLogs } from './logs.ts';
 import { type Assignment, SCRATCH_FOLDER } from './names.ts';
 import { servePartition } from './partition.ts';
 import { remoteTask } from './relay.ts';
@@ -45,7 +46,8 @@ export async function assembleWorker(
 
   const places: Assignment['partition'][] = ['learner', ...Array(cluster.partitions).keys()];
   const assignments = places.flatMap((partition) => tasks.map(({ name }) => ({ task: name, partition })));
-  await Promise.all(assignments.map((assignment) => createLog(cluster, assignment)));
+  const logBytes = bytesOfLog(settings.limits.logMegabytes, cluster.partitions);
+  await createLogs(cluster, assignments, logBytes);
 
   const work: Work = async (assignment, { leaving, lost }) => {
     const plan = tasks.find(({ name }) => name === assignment.task) as Settings['tasks'][number];
@@ -63,7 +65,7 @@ export async function assembleWorker(
     const serve = assignment.partition === 'learner' ? serveLearner : servePartition;
     try {
       await checkpoints.load();
-      const log = new StreamLog(lease);
+      const log = new StreamLog(lease, logBytes);
       await log.closeAfter(serve(lease, log, plan, shared));
       if (fault.signal.reason?.name !== 'AbortError') fault.signal.throwIfAborted();
     } finally {

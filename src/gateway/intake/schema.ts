@@ -8,6 +8,8 @@ export const limitsSchema = section({
   queuedMessages: z.int().min(1).default(100_000),
   /** Of messages that wait for their acknowledgements. It is reached before the log is full. */
   queuedMegabytes: z.number().positive().default(128),
+  /** On a cluster: what each task's logs reserve on every server. */
+  logMegabytes: z.number().positive().default(512),
 }).prefault({});
 
 export type Limits = z.output<typeof limitsSchema>;

@@ -3,12 +3,15 @@ import type { IConnackPacket, MqttClient } from 'mqtt';
 
 type Terms = NonNullable<IConnackPacket['properties']>;
 
+/** All that MQTT's message ids allow. */
+export const IN_FLIGHT_MAX = 65_535;
+
 const NO_RETAIN = 'it keeps no retained messages, which releases need. Allow them (Mosquitto: retain_available true)';
 const NO_QOS_1 = 'it does not offer QoS 1, which samples and releases need. Allow it (Mosquitto: max_qos 1)';
 /** By the reason code with which it refuses the gateway's will. */
 const LACKS: Record<number, string> = { 154: NO_RETAIN, 155: NO_QOS_1 };
 /** The most that a PUBLISH packet adds to its topic and its payload. */
-const PACKET_OVERHEAD_BYTES = 10;
+export const PACKET_OVERHEAD_BYTES = 10;
 
 /** mqtt.js keeps the broker's answer in a private field, and a client that is adopted has had it already. */
 export function termsOf(client: MqttClient): Terms {

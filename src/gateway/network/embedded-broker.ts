@@ -12,11 +12,13 @@ import { asBuffer, type Inbox, type Link } from '../link.ts';
 import { type Access, Authoriser, type Peer } from './broker/authoriser.ts';
 import { isFirstCopy } from './broker/copies.ts';
 import { BROKER_LIMITS, type BrokerLimits } from './broker/limits.ts';
-import { DISCARDED } from './broker/packet-sizes.ts';
+import { wasDiscarded } from './broker/packet-sizes.ts';
 import { persistenceOf } from './broker/persistence.ts';
+import { bytesOfProperties, forwardedOf } from './broker/properties.ts';
 import { Retained } from './broker/retained.ts';
 import { Sessions } from './broker/sessions.ts';
 import { SocketLimiter } from './broker/socket-limiter.ts';
+import { PACKET_OVERHEAD_BYTES } from './broker-terms.ts';
 import { Incidents } from './incidents.ts';
 import { listen, stopListening } from './listen.ts';
 import { certificateOf, type ServerTls, serverOptionsOf } from './tls.ts';
@@ -43,6 +45,13 @@ const TOO_LARGE = new Uint8Array(PAYLOAD_BYTES_MAX + 1);
 /** MQTT 3.1.1 cannot refuse a publish, and a client that is cut off sends it again. So it goes where nobody may read. */
 const NOWHERE = { topic: '$SYS/refused', payload: Buffer.alloc(0), retain: false };
 
+/** Why aedes itself refuses a connection, by the code of its answer. */
+const PROTOCOL_REFUSALS: Record<number, string> = {
+  2: 'its client id is too long, or is empty although it asks for a session. Give it a short one',
+  130: 'its CONNECT breaks the rules of MQTT 5',
+  140: 'it asks for enhanced authentication. Give it a user name and a password',
+};
+
 export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise<EmbeddedBroker> {
   const { host, port, tls, access = openAccess() } = options;
   const { incidents, rules } = access;
@@ -56,12 +65,13 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     const { topic, retain } = packet;
     const payload = packet.payload as Buffer;
     if (!authoriser.mayPublish(client, topic)) return void Object.assign(packet, NOWHERE);
-    if (DISCARDED.equals(payload)) {
+    if (wasDiscarded(payload)) {
       incidents.note('publishesRefused', 'size', { ...authoriser.about(client), topic });
       Object.assign(packet, NOWHERE);
       return inbox(topic, TOO_LARGE);
     }
     packet.retain = false;
+    if (packet.properties) packet.properties = forwardedOf(packet.properties);
     if (retain && !rules.isOfTask(topic) && !retained.keepForClient(packet)) {
       incidents.note('dropped', 'retained', { ...authoriser.about(client), topic });
     }
@@ -72,9 +82,12 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     concurrency: 0,
     connectTimeout: limits.connectMs,
     maxClientsIdLength: 256,
+    // Of wills that are delayed. Beyond it they are published at once.
+    pendingSessionsLimit: limits.sessions,
     persistence: persistenceOf(sessions, retained),
     preConnect(client, packet, done) {
       authoriser.readConnect(client, packet);
+      limiterOf(client).limitInFlight(packet.properties?.receiveMaximum);
       done(null, true);
     },
     authenticate(client, _username, _password, done) {
@@ -84,11 +97,26 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     // Aedes acknowledges as soon as this hook returns, so the hook is where a message is stored.
     authorizePublish(client, packet, done) {
       const stored = take(client as Client, packet);
-      return stored ? void stored.then(() => done(null), done) : done(null);
+      if (!stored) return done(null);
+      // To an error aedes would answer "not authorised" in MQTT 5, which is final. A client that is cut off sends it again.
+      const cutOff = (error: Error): void => {
+        client?.conn.destroy();
+        done(error);
+      };
+      stored.then(() => done(null), cutOff);
     },
     authorizeSubscribe: (client, wanted, done) => done(null, authoriser.subscribe(client, wanted) ? wanted : null),
     authorizeForward: (client, packet) =>
-      isFirstCopy(client, packet) && authoriser.mayRead(client, packet.topic) ? packet : null,
+      isFirstCopy(client, packet) && authoriser.mayRead(client, packet.topic) && isSmallEnough(packet, client)
+        ? packet
+        : null,
+  });
+  // Sessions end in `Sessions`. Aedes would hold on to every client that has ever asked for one.
+  Object.assign(aedes, { scheduleSessionExpiry() {} });
+  aedes.on('ack', (_, client) => limiterOf(client).acknowledge());
+  aedes.on('connackSent', (connack, client) => {
+    const cause = PROTOCOL_REFUSALS[connack.reasonCode ?? connack.returnCode ?? 0];
+    if (cause) incidents.note('connectionsRefused', 'protocol', { ...authoriser.about(client), cause });
   });
   aedes.on('unsubscribe', (filters, client) => {
     for (const filter of filters) authoriser.unsubscribe(client, filter);
@@ -137,6 +165,7 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     // One turn lets what was just published reach the sockets.
     await nextTurn();
     await new Promise<void>((resolve) => aedes.close(resolve));
+    sessions.close();
     for (const connection of [...connections, ...sockets]) connection.destroy();
     await stopped;
   }
@@ -169,6 +198,19 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     await close();
     throw error;
   }
+}
+
+function limiterOf(client: Client): SocketLimiter {
+  return client.conn as SocketLimiter;
+}
+
+/** MQTT 5 has a broker discard what is larger than the client takes. */
+function isSmallEnough({ topic, payload, properties }: PublishPacket, { maximumPacketSize }: Client): boolean {
+  if (!maximumPacketSize) return true;
+  return (
+    Buffer.byteLength(topic) + payload.length + bytesOfProperties(properties) + PACKET_OVERHEAD_BYTES <=
+    maximumPacketSize
+  );
 }
 
 function openAccess(): Access {

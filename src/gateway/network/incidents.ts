@@ -6,7 +6,17 @@ import type { TurnedAway } from './broker/turned-away.ts';
 function createCounts() {
   return {
     clientsConnected: 0,
-    connectionsRefused: { anonymous: 0, password: 0, certificate: 0, revoked: 0, will: 0, limit: 0, size: 0, tls: 0 },
+    connectionsRefused: {
+      anonymous: 0,
+      password: 0,
+      certificate: 0,
+      revoked: 0,
+      will: 0,
+      limit: 0,
+      size: 0,
+      tls: 0,
+      protocol: 0,
+    },
     publishesRefused: { forbidden: 0, size: 0 },
     subscriptionsRefused: { forbidden: 0, limit: 0 },
     /** HTTP requests and WebSocket handshakes. */

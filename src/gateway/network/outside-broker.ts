@@ -1,9 +1,10 @@
 import type { Socket } from 'node:net';
+import { range } from 'd3-array';
 import mqtt, { type IClientOptions, type IConnackPacket, type MqttClient } from 'mqtt';
 import { BehaviorSubject, filter, firstValueFrom, from, timeout } from 'rxjs';
 import { PAYLOAD_BYTES_MAX } from '../../protocol/messages.ts';
 import { asBuffer, type Inbox, type Link, type Logger } from '../link.ts';
-import { excessOf, lackBehind, lackIn, termsOf } from './broker-terms.ts';
+import { excessOf, IN_FLIGHT_MAX, lackBehind, lackIn, termsOf } from './broker-terms.ts';
 import type { Login } from './login.ts';
 import { Retainer } from './retainer.ts';
 
@@ -25,8 +26,8 @@ export interface Subscriber {
 
 /** How long a broker keeps messages for a gateway that is away. */
 const SESSION_EXPIRY_SECONDS = 7 * 24 * 3600;
-/** Mosquitto queues what it may not send yet, and drops what exceeds its queue, so it may send all that MQTT allows. */
-const IN_FLIGHT_MAX = 65_535;
+/** AWS IoT takes no more in one SUBSCRIBE or UNSUBSCRIBE. */
+const FILTERS_AT_ONCE = 8;
 /** An MQTT 5 broker discards what is larger. Up to this, a device is told that its message is too large. */
 const PACKET_BYTES_MAX = 4 * PAYLOAD_BYTES_MAX;
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -57,6 +58,7 @@ export async function connectBroker(
       connectTimeout: CONNECT_TIMEOUT_MS,
       properties: {
         sessionExpiryInterval: SESSION_EXPIRY_SECONDS,
+        // Mosquitto queues what it may not send yet, and drops what exceeds its queue.
         receiveMaximum: IN_FLIGHT_MAX,
         maximumPacketSize: PACKET_BYTES_MAX,
       },
@@ -101,7 +103,11 @@ export function adoptClient(
   const restore = acknowledgeAfterStoring(client, inbox);
 
   function dropUnwanted(): void {
-    if (unwanted.length > 0) client.unsubscribe(unwanted.splice(0), () => {});
+    for (const some of inGroups(unwanted.splice(0))) client.unsubscribe(some, () => {});
+  }
+
+  function subscribe(wanted: string[]): Promise<unknown> {
+    return Promise.all(inGroups(wanted).map((some) => client.subscribeAsync(some, { qos: 1 })));
   }
 
   function onError({ code }: Error & { code?: unknown }): void {
@@ -115,10 +121,10 @@ export function adoptClient(
     isKnownDown = false;
     dropUnwanted();
     (client.stream as Partial<Socket>).setNoDelay?.(true);
-    client.subscribe(filters, { qos: 1 }, (error) => {
-      if (error) logger.error({ cause: error.message, filters }, 'the broker refused a subscription');
-      else subscribed$.next(true);
-    });
+    subscribe(filters).then(
+      () => subscribed$.next(client.connected),
+      ({ message }) => logger.error({ cause: message, filters }, 'the broker refused a subscription'),
+    );
   }
   const onClose = (): void => subscribed$.next(false);
   client.on('connect', onConnect).on('close', onClose).on('error', onError);
@@ -140,7 +146,7 @@ export function adoptClient(
       if (!client.connected) return;
       dropUnwanted();
       if (added.length === 0) return;
-      const granted$ = from(client.subscribeAsync(added, { qos: 1 })).pipe(timeout(CONNECT_TIMEOUT_MS));
+      const granted$ = from(subscribe(added)).pipe(timeout(CONNECT_TIMEOUT_MS));
       await firstValueFrom(granted$).catch(({ message }) => {
         throw new Error(`the broker granted no subscription to ${added.join(', ')}: ${message}`);
       });
@@ -160,6 +166,10 @@ export function adoptClient(
       restore();
     },
   };
+}
+
+function inGroups(filters: readonly string[]): string[][] {
+  return range(0, filters.length, FILTERS_AT_ONCE).map((first) => filters.slice(first, first + FILTERS_AT_ONCE));
 }
 
 /** In good order where that is possible, so that the will is not sent. */

@@ -50,7 +50,7 @@ export class Crowd {
       const injector = new FaultInjector(FAULTS, seed, index);
       const shape = task === 'vectors' ? { vector: { size: 4 } } : { channels: SIGNAL.channels, rate: SIGNAL.rate };
       const device = new FaultyDevice(
-        { url, task, device: name, ...shape },
+        { url, task, device: name, mqtt: { protocolVersion: index % 4 < 2 ? 4 : 5 }, ...shape },
         {
           injector,
           smallPackets: index % 2 === 0,

@@ -24,6 +24,7 @@ export interface Access {
 interface Connection extends Peer {
   proof?: Proof;
   willTopic?: string;
+  startsClean?: boolean;
   /** Set once the client is let in. */
   identity?: Identity;
   isRevoked?: boolean;
@@ -55,7 +56,7 @@ export class Authoriser {
     this.#connections.set(client, { filters: new Set(), ...peer });
   }
 
-  readConnect(client: Client, { username, password, will }: ConnectPacket): void {
+  readConnect(client: Client, { username, password, will, clean }: ConnectPacket): void {
     const connection = this.#connectionOf(client);
     connection.proof = {
       certificate: connection.certificate,
@@ -63,6 +64,7 @@ export class Authoriser {
       ...proofOf(username, password),
     };
     connection.willTopic = will?.topic;
+    connection.startsClean = clean;
   }
 
   authenticate(client: Client): AuthenticateError | null {
@@ -79,7 +81,7 @@ export class Authoriser {
     if (client.conn.destroyed) return null;
     this.#admitted.add(client);
     this.#count(identity.name, 1);
-    this.#sessions.arrive(client);
+    this.#sessions.arrive(client, connection.startsClean ?? true);
     return null;
   }
 
@@ -97,8 +99,7 @@ export class Authoriser {
     for (const client of this.#admitted) {
       const connection = this.#connectionOf(client);
       const now = this.#access.credentials.identify(connection.proof ?? {});
-      if (typeof now !== 'string' && now.name === connection.identity?.name && now.role === connection.identity.role)
-        continue;
+      if (isSame(now, connection.identity)) continue;
       connection.isRevoked = true;
       if (typeof now === 'string') this.#noteRefusedConnection(client, now);
       client.conn.destroy();
@@ -106,8 +107,12 @@ export class Authoriser {
   }
 
   mayPublish(client: Client, topic: string): boolean {
-    const { rules, incidents } = this.#access;
-    const { identity, isRevoked } = this.#connectionOf(client);
+    const { rules, incidents, credentials } = this.#access;
+    const connection = this.#connectionOf(client);
+    // A will may be delayed, and `review` sees only those who are connected.
+    if (!this.#admitted.has(client))
+      connection.isRevoked ||= !isSame(credentials.identify(connection.proof ?? {}), connection.identity);
+    const { identity, isRevoked } = connection;
     // A revoked device's will may still say that it has gone.
     if (identity && rules.mayPublish(identity, topic) && (!isRevoked || rules.isPresence(topic))) return true;
     incidents.note('publishesRefused', 'forbidden', { ...this.about(client), topic: shownTopic(topic) });
@@ -204,4 +209,8 @@ export class Authoriser {
   #connectionOf(client: Client): Connection {
     return this.#connections.get(client) as Connection;
   }
+}
+
+function isSame(now: Identity | string, before: Identity | undefined): boolean {
+  return typeof now !== 'string' && now.name === before?.name && now.role === before.role;
 }

@@ -7,9 +7,11 @@ import type { AedesPublishPacket, Client } from 'aedes';
 const lastSent = new WeakMap<Client, number>();
 
 /** Call it for each message that aedes is about to forward. */
-export function isFirstCopy(client: Client, { brokerId, brokerCounter }: AedesPublishPacket): boolean {
+export function isFirstCopy(client: Client, { brokerId, brokerCounter, properties }: AedesPublishPacket): boolean {
   if (!brokerId) return true;
   (client as Client & { duplicates: Record<string, number> }).duplicates[brokerId] = 0;
+  // A client that numbers its subscriptions, as Home Assistant does, tells by that number whom a copy is for.
+  if (properties?.subscriptionIdentifier !== undefined) return true;
   if (lastSent.get(client) === brokerCounter) return false;
   lastSent.set(client, brokerCounter);
   return true;

@@ -3,12 +3,22 @@ import { randomBytes } from 'node:crypto';
 import { PAYLOAD_BYTES_MAX } from '../../../protocol/messages.ts';
 import type { BrokerLimits } from './limits.ts';
 
-/** Takes the place of a payload that was discarded. It is never relayed, so no client can know it. */
-export const DISCARDED: Buffer = randomBytes(16);
+/**
+ * Takes the place of a payload that was discarded. It is never relayed, so no client can know it. In MQTT 5 its first
+ * byte says that there are no properties, and the rest is the payload.
+ */
+export const DISCARDED: Buffer = Buffer.concat([Buffer.alloc(1), randomBytes(16)]);
+const DISCARDED_IN_MQTT_5 = DISCARDED.subarray(1);
+
+export function wasDiscarded(payload: Buffer): boolean {
+  return payload.length <= DISCARDED.length && (DISCARDED.equals(payload) || DISCARDED_IN_MQTT_5.equals(payload));
+}
 
 const CONNECT = 1;
-const PUBLISH = 3;
-const QOS_BITS = 0b0110;
+export const PUBLISH = 3;
+export const QOS_BITS = 0b0110;
+/** In CONNECT, the protocol's level follows "MQTT" and its length. */
+const LEVEL_AT = 6;
 const NOTHING: Buffer = Buffer.alloc(0);
 
 interface Header {
@@ -27,6 +37,8 @@ export class PacketSizes {
   /** What goes on in place of the current packet, while that is being discarded. */
   #standIn: Buffer | undefined;
   #isFirst = true;
+  /** In MQTT 5 a PUBLISH has properties before its payload, of at least the one byte that gives their length. */
+  #propertyBytes = 0;
 
   constructor(limits: Pick<BrokerLimits, 'connectBytes' | 'controlBytes'>) {
     this.#limits = limits;
@@ -64,12 +76,16 @@ export class PacketSizes {
     if (!header) return bytes.length - at > 4 ? 'refused' : 'incomplete';
     if (type !== PUBLISH) {
       if (header.length > (this.#isFirst ? this.#limits.connectBytes : this.#limits.controlBytes)) return 'refused';
+      if (this.#isFirst && header.length > LEVEL_AT) {
+        if (bytes.length <= at + header.bytes + LEVEL_AT) return 'incomplete';
+        this.#propertyBytes = Number(bytes[at + header.bytes + LEVEL_AT] === 5);
+      }
     } else if (header.length > PAYLOAD_BYTES_MAX) {
       const start = at + header.bytes;
       if (bytes.length < start + 2) return 'incomplete';
       const topicAndId = 2 + bytes.readUInt16BE(start) + (bytes[at] & QOS_BITS ? 2 : 0);
       if (bytes.length < start + topicAndId) return 'incomplete';
-      if (header.length - topicAndId > PAYLOAD_BYTES_MAX) {
+      if (header.length - topicAndId - this.#propertyBytes > PAYLOAD_BYTES_MAX) {
         const head = Buffer.from([bytes[at], ...encodeLength(topicAndId + DISCARDED.length)]);
         this.#standIn = Buffer.concat([head, bytes.subarray(start, start + topicAndId), DISCARDED]);
       }
@@ -81,7 +97,7 @@ export class PacketSizes {
 }
 
 /** The length is one to four bytes of seven bits each, lowest first. */
-function readHeader(bytes: Buffer, at: number): Header | undefined {
+export function readHeader(bytes: Buffer, at: number): Header | undefined {
   let length = 0;
   for (let digit = 0; digit < 4 && at + 1 + digit < bytes.length; digit++) {
     const byte = bytes[at + 1 + digit];

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import type { Message, Retained } from './retained.ts';
 import type { Delivery, Session, SessionClient, Sessions } from './sessions.ts';
 
-/** Aedes's own limit for one connection, here for a session over all its connections. */
+/** Of QoS 2 messages that a session has sent and not released. Beyond it, the oldest could be delivered twice. */
 const UNRELEASED_MAX = 1000;
 
 type Numbered = { messageId: number };
@@ -22,7 +22,7 @@ export function persistenceOf(sessions: Sessions, retained: Retained): object {
       for (const filter of filters) sessions.unsubscribe(holder, filter);
     },
     subscriptionsByClient: async ({ id }: SessionClient) =>
-      [...(sessions.get(id)?.subscriptions.values() ?? [])].map(({ topic, qos }) => ({ topic, qos })),
+      [...(sessions.get(id)?.subscriptions.values() ?? [])].map(({ session: _, ...subscription }) => subscription),
 
     // Aedes only hands this list back, by when a session on it may have ended. So they are found in the second step.
     subscriptionsByTopic: async () => [],

@@ -1,17 +1,28 @@
 import type { PublishPacket } from 'aedes';
 import { fits, StemIndex, stemOf, stemsOf } from './filters.ts';
 import type { BrokerLimits } from './limits.ts';
+import { bytesOfProperties } from './properties.ts';
 
-export type Message = Pick<PublishPacket, 'cmd' | 'topic' | 'payload' | 'qos'>;
-
-/** A copy of its own: a payload is a view of all that came with it, and Node's small buffers share a larger one. */
-export function copyOf({ topic, payload, qos }: Message): Message {
-  const copy = Buffer.allocUnsafeSlow(Buffer.byteLength(payload));
-  return { cmd: 'publish', topic, qos, payload: copy.length > 0 ? copy.fill(payload) : copy };
+export interface Message extends Pick<PublishPacket, 'cmd' | 'topic' | 'payload' | 'qos' | 'properties'> {
+  /** When it expires, in milliseconds since 1970. Aedes reads it by this name. */
+  messageExpiry?: number;
 }
 
-export function bytesOf({ topic, payload }: Message): number {
-  return topic.length + payload.length;
+/** A copy of its own: a payload is a view of all that came with it, and Node's small buffers share a larger one. */
+export function copyOf({ topic, payload, qos, properties, messageExpiry }: Message): Message {
+  const copy = Buffer.allocUnsafeSlow(Buffer.byteLength(payload));
+  const message: Message = { cmd: 'publish', topic, qos, payload: copy.length > 0 ? copy.fill(payload) : copy };
+  if (!properties) return message;
+  const seconds = properties.messageExpiryInterval;
+  return {
+    ...message,
+    properties: { ...properties },
+    messageExpiry: messageExpiry ?? (seconds ? Date.now() + 1000 * seconds : undefined),
+  };
+}
+
+export function bytesOf({ topic, payload, properties }: Message): number {
+  return topic.length + payload.length + bytesOfProperties(properties);
 }
 
 /** Retained messages. Those of clients have a limit, and never crowd out the gateway's. */

@@ -14,7 +14,10 @@ export interface Delivery extends Message {
 
 export interface SessionClient {
   readonly id: string;
+  /** Its session ends with its connection. */
   readonly clean: boolean;
+  /** In seconds. */
+  readonly sessionExpiryInterval?: number;
 }
 
 interface Subscribed extends Subscription {
@@ -32,14 +35,16 @@ export interface Session {
 
 /** Roughly what a queued message costs beyond its topic and payload. */
 const OVERHEAD_BYTES = 400;
+/** A session that is to last longer, over 24 days, lasts until it has to make room. */
+const TIMER_MS_MAX = 2 ** 31 - 1;
 
 export class Sessions {
   readonly #limits: BrokerLimits;
   readonly #incidents: Incidents;
   readonly #byId = new Map<string, Session>();
   readonly #clients = new Map<string, SessionClient>();
-  /** The longest away first. */
-  readonly #away = new Set<string>();
+  /** The longest away first, each with the timer that ends it. */
+  readonly #away = new Map<string, NodeJS.Timeout | undefined>();
   readonly #index = new StemIndex<Subscribed>();
   #awaySubscriptions = 0;
   #queuedBytes = 0;
@@ -66,8 +71,9 @@ export class Sessions {
     return session;
   }
 
-  arrive(client: SessionClient): void {
-    if (client.clean || this.#clients.get(client.id)?.clean) this.#end(client.id);
+  /** In MQTT 5, a client that starts clean may still want its new session kept. */
+  arrive(client: SessionClient, startsClean: boolean): void {
+    if (startsClean || client.clean || this.#clients.get(client.id)?.clean) this.#end(client.id);
     this.#clients.set(client.id, client);
     this.#return(client.id);
   }
@@ -80,20 +86,22 @@ export class Sessions {
     if (client.clean) this.#end(id);
     const session = this.get(id);
     if (!session) return;
-    this.#away.add(id);
+    const expiryMs = 1000 * (client.sessionExpiryInterval ?? Number.POSITIVE_INFINITY);
+    this.#away.set(id, expiryMs <= TIMER_MS_MAX ? setTimeout(() => this.#end(id), expiryMs).unref() : undefined);
     this.#awaySubscriptions += session.subscriptions.size;
     while (this.#away.size > this.#limits.sessions || this.#awaySubscriptions > this.#limits.subscriptions) {
-      const [oldest] = this.#away;
+      const [oldest] = this.#away.keys();
       this.#end(oldest);
       this.#incidents.note('dropped', 'session', { client: oldest });
     }
   }
 
-  subscribe(client: SessionClient, { topic, qos }: Subscription): void {
+  subscribe(client: SessionClient, subscription: Subscription): void {
+    const { topic, qos } = subscription;
     const session = client.clean ? undefined : this.of(client);
     if (!session) return;
     this.unsubscribe(client, topic);
-    const subscribed = { topic, qos, session };
+    const subscribed = { ...subscription, session };
     session.subscriptions.set(topic, subscribed);
     if (qos > 0) this.#index.add(stemOf(topic), subscribed);
   }
@@ -128,6 +136,10 @@ export class Sessions {
     }
   }
 
+  close(): void {
+    for (const id of [...this.#away.keys()]) this.#end(id);
+  }
+
   dequeue(session: Session, at: number): void {
     this.#account(session, session.queue.splice(at, 1)[0], -1);
   }
@@ -139,6 +151,7 @@ export class Sessions {
   }
 
   #return(id: string): void {
+    clearTimeout(this.#away.get(id));
     if (this.#away.delete(id)) this.#awaySubscriptions -= this.get(id)?.subscriptions.size ?? 0;
   }
 

@@ -1,6 +1,8 @@
 import { Duplex } from 'node:stream';
+import { IN_FLIGHT_MAX } from '../broker-terms.ts';
 import type { BrokerLimits } from './limits.ts';
 import { PacketSizes } from './packet-sizes.ts';
+import { SendQuota } from './send-quota.ts';
 
 /**
  * Stands between a connection and aedes. Inwards it lets no packet through that is too large. Outwards it takes every
@@ -11,6 +13,7 @@ export class SocketLimiter extends Duplex {
   readonly #limits: BrokerLimits;
   readonly #onCut: (cause: 'size' | 'stalled') => void;
   #unsent: Buffer[] = [];
+  #quota: SendQuota | undefined;
   #stallTimer: NodeJS.Timeout | undefined;
 
   constructor(socket: Duplex, limits: BrokerLimits, onCut: (cause: 'size' | 'stalled') => void) {
@@ -29,6 +32,16 @@ export class SocketLimiter extends Duplex {
     socket.on('error', () => {}).once('end', () => socket.end());
     socket.once('close', () => this.push(null));
     socket.on('drain', () => this.#stopTimer());
+  }
+
+  limitInFlight(receiveMaximum = IN_FLIGHT_MAX): void {
+    if (receiveMaximum < IN_FLIGHT_MAX) this.#quota = new SendQuota(receiveMaximum);
+  }
+
+  /** The client has finished with a message of QoS 1 or 2. */
+  acknowledge(): void {
+    this.#quota?.acknowledge();
+    if (this.#quota?.heldBytes) this.write('');
   }
 
   override _read(): void {
@@ -53,8 +66,12 @@ export class SocketLimiter extends Duplex {
     const [socket, pieces] = [this.#socket, this.#unsent];
     this.#unsent = [];
     if (pieces.length === 0 || !socket.writable) return;
-    const isBehind = !socket.write(Buffer.concat(pieces), this.#noteProgress);
-    if (socket.writableLength > this.#limits.unsentBytes) this.#cut('stalled');
+    const packets = Buffer.concat(pieces);
+    const isBehind = !socket.write(
+      this.#quota ? Buffer.concat(this.#quota.pass(packets)) : packets,
+      this.#noteProgress,
+    );
+    if (socket.writableLength + (this.#quota?.heldBytes ?? 0) > this.#limits.unsentBytes) this.#cut('stalled');
     else if (isBehind) this.#stallTimer ??= setTimeout(() => this.#cut('stalled'), this.#limits.stallMs);
   }
 
