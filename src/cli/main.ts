@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { NO_MEMORY } from '../kernel/instance.ts';
 import { VERSION } from '../version.ts';
+import { checkNodeVersion } from './node-version.ts';
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
   demo: async () => (await import('./demo.ts')).demoCommand,
@@ -35,11 +37,19 @@ const program = new Command('whittle')
   .description('Learns from live sensor streams, and sends small models to running devices.')
   .version(VERSION);
 
+// Node's own HTTP client is WebAssembly too, and starts where nothing can catch its failure.
+process.on('unhandledRejection', (error) => {
+  if (!(error instanceof RangeError && error.message.includes('Wasm memory'))) throw error;
+  console.error(`whittle: ${NO_MEMORY}`);
+  process.exit(1);
+});
+
 // Loading only the command that was asked for spares `predict` the start-up of a broker and a database.
 const asked = process.argv[2];
 const loaders = Object.hasOwn(COMMANDS, asked) ? [COMMANDS[asked]] : Object.values(COMMANDS);
 
 try {
+  checkNodeVersion(process.versions.node);
   for (const load of loaders) program.addCommand(await load());
   await program.parseAsync();
 } catch (error) {

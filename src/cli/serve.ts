@@ -60,7 +60,8 @@ async function serve(options: ServeOptions): Promise<void> {
   // One that comes during the start waits for it. The gateway logs a refusal.
   process.on('SIGHUP', () => void starting.then(({ gateway }) => gateway.reread()).catch(() => {}));
   const { gateway, tasks } = await starting;
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void gateway.close());
+  // Windows has no SIGTERM, and its service wrappers send Ctrl-C or Ctrl-Break.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGBREAK']) process.once(signal, () => void gateway.close());
   // A terminal that closes sends SIGHUP too, and the next line of the log finds it gone.
   onTerminalClosed(() => void gateway.close());
   logger.info(

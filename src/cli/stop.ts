@@ -1,6 +1,6 @@
 import { onTerminalClosed } from './terminal.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK'] as const;
 
 /**
  * Runs `work` with a promise that resolves on Ctrl-C, on a request to terminate, or after `seconds`. A second Ctrl-C

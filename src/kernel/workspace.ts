@@ -1,44 +1,9 @@
-import { KERNEL_BASE64 } from './binary.generated.ts';
-
-type Routine = (...addressesAndNumbers: number[]) => number;
-
-/** What assembly/index.ts exports. */
-type Routines = Record<
-  | 'extract'
-  | 'factorise'
-  | 'solveForwards'
-  | 'solveBackwards'
-  | 'arrange'
-  | 'contest'
-  | 'cost'
-  | 'measure'
-  | 'step'
-  | 'train'
-  | 'combine'
-  | 'gather'
-  | 'moments'
-  | 'project'
-  | 'standardise'
-  | 'accumulateSpreads',
-  Routine
->;
-
-interface Memory {
-  buffer: ArrayBuffer;
-  grow(pages: number): void;
-}
-
-// TypeScript declares WebAssembly only together with the DOM.
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { exports: Routines & { memory: Memory } };
-};
+import { instantiate, type Memory, type Routines } from './instance.ts';
 
 const PAGE_BYTES = 65_536;
 const MEMORY_BYTES_MAX = 2 ** 31;
 const LANES = 4;
 
-let compiled: object | undefined;
 let scratch: Workspace | undefined;
 
 /** For work that leaves nothing behind, inside `scoped`. */
@@ -65,8 +30,7 @@ export class Workspace {
   #top: number;
 
   constructor() {
-    compiled ??= new WebAssembly.Module(Uint8Array.from(atob(KERNEL_BASE64), (letter) => letter.charCodeAt(0)));
-    const { exports } = new WebAssembly.Instance(compiled);
+    const exports = instantiate();
     this.routines = exports;
     this.#memory = exports.memory;
     this.#floats = new Float32Array(this.buffer);

@@ -1,4 +1,4 @@
-// The one way into users' files. docs/commands.md says what it accepts.
+// The one way into users' files. docs/files.md says what it accepts.
 import { isSlow, type SignalSpec } from '../signal/spec.ts';
 import { stepMaxMs } from '../signal/windows.ts';
 import { type Account, accountOf, accountOfRecording, type ExampleKind, type RecordingAccount } from './account.ts';

@@ -15,8 +15,8 @@ export function exportFiles(
   const taken = new Set<string>();
   const inOrder = recordings.toSorted((a, b) => a.clock - b.clock || a.fromMs - b.fromMs);
   return groups(inOrder, ({ device, clock }) => `${device}/${clock}`).map(([, own]) => {
-    // Some file systems have no colons, and some no difference of case.
-    const stem = own[0].device.replace(/^\.|:/g, '_');
+    // Some file systems have no colons, and some no difference of case. On Windows, aux.csv is a device.
+    const stem = own[0].device.replace(/^\.|:|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))/gi, '_');
     let name = `${stem}.csv`;
     for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${stem}.${number}.csv`;
     taken.add(name.toLowerCase());

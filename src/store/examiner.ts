@@ -1,7 +1,8 @@
 // A program: `examiner.js FILE [COPY]` reads every record of a database, may copy it, and prints its findings.
 import { rm } from 'node:fs/promises';
-import { type Database, type Key, open, type RootDatabase } from 'lmdb';
+import type { Database, Key, RootDatabase } from 'lmdb';
 import type { Findings } from './examine.ts';
+import { openDatabase } from './lmdb.ts';
 import { checkPages } from './pages.ts';
 import { isIntact, TABLE_NAMES } from './table.ts';
 
@@ -35,7 +36,7 @@ async function run(path: string, copy: string | undefined): Promise<Findings> {
   try {
     // A database that is being copied may have a gateway writing to it. Its copy is examined in its turn.
     if (copy === undefined) checkPages(path);
-    const root = open({ path, noSubdir: true, readOnly: true });
+    const root = openDatabase({ path, noSubdir: true, readOnly: true });
     const findings = examine(root);
     if (copy === undefined || findings.is !== 'sound') return findings;
     // A compact copy leaves deleted records behind, but lmdb refuses to make one of a database that has leaked a page.

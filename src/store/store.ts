@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Key, open, type RootDatabase } from 'lmdb';
+import type { Key, RootDatabase } from 'lmdb';
 import { Backlog } from './backlog.ts';
 import { Blocks, type BlockTables } from './blocks.ts';
 import { Committer } from './committer.ts';
 import { explainWriteFailure } from './failures.ts';
+import { openDatabase } from './lmdb.ts';
 import { Log } from './log.ts';
 import { type Change, seal, TABLE_NAMES, Table, type TableName } from './table.ts';
 
@@ -124,7 +125,7 @@ function openFolder(folder: string): RootDatabase {
     // With overlapping sync a commit would resolve before it is on disk, and an acknowledgement could outlive its message.
     // lmdb's own batches fail with a rejection that nobody can catch.
     const options = { overlappingSync: false, eventTurnBatching: false, mapSize: MAP_BYTES };
-    const root = open({ path: join(folder, DATABASE_FILE), ...options });
+    const root = openDatabase({ path: join(folder, DATABASE_FILE), ...options });
     if (root.getKeysCount() === 0) initialise(root);
     return root;
   } catch (error) {

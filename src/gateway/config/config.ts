@@ -4,6 +4,7 @@ import { parse as parseYaml } from 'yaml';
 import type { z } from 'zod';
 import { checkBudget } from '../../compact/budget.ts';
 import { checkEventBudget } from '../../events/learn.ts';
+import { MachineError } from '../../kernel/instance.ts';
 import { createLearner } from '../../learn/create.ts';
 import { setUpLearner } from '../../pipeline/learner-setup.ts';
 import type { TaskPlan } from '../../pipeline/plan.ts';
@@ -111,6 +112,7 @@ function planTask(name: string, task: Task, file: string | undefined): TaskSetti
     try {
       return check();
     } catch (error) {
+      if (error instanceof MachineError) throw error;
       throw new Error(`${file ?? 'config'}: tasks.${name}.${key}: ${(error as Error).message}`);
     }
   }

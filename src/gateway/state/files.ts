@@ -1,5 +1,8 @@
 import { open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+const RENAME = { tries: 40, pauseMs: 50 };
 
 export function readIfThere(path: string): Promise<string | undefined> {
   return readFile(path, 'utf8').catch((error) =>
@@ -45,8 +48,21 @@ export async function writeTogether(files: readonly WholeFile[]): Promise<void> 
 
 /** A new name is on disk only once its folder is. Windows can open no folder, and needs none. */
 export async function moveDurably(from: string, to: string): Promise<void> {
+  if (process.platform === 'win32') return renameWhenFree(from, to);
   await rename(from, to);
-  if (process.platform === 'win32') return;
   const folder = await open(dirname(to));
   await folder.sync().finally(() => folder.close());
+}
+
+/** Windows replaces no file that is open, as one is for a moment while a gateway or a virus scanner reads it. */
+async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      const isBusy = ['EPERM', 'EACCES', 'EBUSY'].includes((error as NodeJS.ErrnoException).code ?? '');
+      if (!isBusy || tries === RENAME.tries) throw error;
+      await sleep(RENAME.pauseMs);
+    }
+  }
 }
