@@ -1,6 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { createInterface } from 'node:readline';
+import { expect, onTestFinished, test } from 'vitest';
 import { run, scratchFolder } from './support/command.ts';
 import { ROOT } from './support/needs.ts';
 
@@ -38,9 +41,13 @@ test('the packed package installs elsewhere, and its types, its library and its 
     '--skipLibCheck',
   );
   expect(await succeed(process.execPath, 'program.js')).toBe('full\n');
-  expect(
-    await succeed(join(cwd, 'node_modules/.bin/whittle'), 'demo', '--seconds', '12', '--state', join(cwd, 'demo')),
-  ).toMatch(/release/i);
+  const demo = spawn(join(cwd, 'node_modules/.bin/whittle'), ['demo'], { cwd, stdio: ['ignore', 'pipe', 'inherit'] });
+  onTestFinished(() => void demo.kill('SIGKILL'));
+  const [exited, lines] = [once(demo, 'exit'), []];
+  createInterface(demo.stdout).on('line', (line) => lines.push(line));
+  await expect.poll(() => lines).toContainEqual(expect.stringMatching(/release \d/i));
+  demo.kill('SIGINT');
+  expect((await exited)[0]).toBe(0);
 });
 
 test('the entry points export what they promise, and no more', async () => {

@@ -33,7 +33,7 @@ test('check shows what would be read, and all that is left out', async () => {
 test('check needs no flag, and counts events and writes JSON when it is asked to', async () => {
   const cwd = folder();
   expect((await whittleIn(cwd, 'recordings', 'check', 'data')).stdout).toMatch(
-    /20 Hz if it counts seconds[^]*Nothing is labelled/,
+    /20 Hz if it counts seconds.*Nothing is labelled/s,
   );
   const { stdout } = await whittleIn(cwd, 'recordings', 'check', ...DATA, '--background', 'still', '--json');
   expect(JSON.parse(stdout)).toMatchObject({

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { Duplex } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { NEVER } from 'rxjs';
 import { expect, onTestFinished, test } from 'vitest';
@@ -208,4 +210,27 @@ test("clients' retained messages have a limit, which the gateway's are not under
   await late.subscribe('#');
   await expect.poll(() => late.texts().sort()).toEqual(['4', '5', '6']);
   expect(counts.dropped.retained).toBe(2);
+});
+
+test('filters that are named like the properties of every object do no harm', async () => {
+  const { url } = await start();
+  const { client, subscribe, send, hears } = await visit(url);
+  await client.unsubscribeAsync('toString');
+  await expect(client.subscribeAsync(['a', '__proto__'])).rejects.toThrow();
+  expect(await subscribe('constructor')).toBe(true);
+  await send('constructor', 'heard');
+  await hears('heard');
+});
+
+test('what a client sends right behind its CONNECT is taken', async () => {
+  const taken = [];
+  const broker = await startBroker((topic) => void taken.push(topic), { host: '127.0.0.1', port: 0 });
+  onTestFinished(broker.close);
+  const stream = new Duplex({ read() {}, write: (_bytes, _encoding, done) => done() });
+  broker.handle(stream, {});
+  stream.push(packet(0x10, Buffer.from('\0\x04MQTT\x04\x02\0\0\0\x01c')));
+  // Aedes reads the CONNECT in this turn, and looks at who it is in the next.
+  await nextTurn();
+  stream.push(packet(0x30, Buffer.from('\0\x01a')));
+  await expect.poll(() => taken).toEqual(['a']);
 });

@@ -3,7 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { SerialPort } from 'serialport';
+import type { SerialPort } from 'serialport';
 import { printable } from '../../recordings/errors.ts';
 
 /** One stretch of being plugged in. */
@@ -21,6 +21,7 @@ const WRITE_PAUSE_MS = 15;
 const WRITES_QUEUED_MAX = 8;
 
 export async function listPorts(): Promise<string[]> {
+  const { SerialPort } = await import('serialport');
   const ports = await SerialPort.list().catch((error) => (error.code === 'ENOENT' ? undefined : Promise.reject(error)));
   // On Linux that needs udev, which a container lacks.
   if (!ports)
@@ -59,6 +60,8 @@ export async function* portOpenings(path: string, baudRate: number, stop: AbortS
 }
 
 async function open(path: string, baudRate: number): Promise<SerialPort> {
+  // It has a binary of its own, which nothing but a real port should need.
+  const { SerialPort } = await import('serialport');
   const port = new SerialPort({ path, baudRate, autoOpen: false });
   await promisify(port.open).call(port);
   // A port that is unplugged closes, but does not end what reads it.
@@ -78,7 +81,7 @@ async function* chunksOf(stream: Readable, stop: AbortSignal): AsyncGenerator<Ui
   try {
     yield* addAbortSignal(stop, stream);
   } catch (error) {
-    if (!stop.aborted && !(stream instanceof SerialPort)) throw error;
+    if (!stop.aborted && stream === process.stdin) throw error;
   }
 }
 

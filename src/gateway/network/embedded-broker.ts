@@ -9,6 +9,7 @@ import { DEFAULT_PREFIX } from '../../protocol/topics.ts';
 import { ANONYMOUS } from '../access/roles.ts';
 import { Rules } from '../access/rules.ts';
 import { asBuffer, type Inbox, type Link } from '../link.ts';
+import { leaveSessionsAlone, pauseUntilAdmitted, takeAnyFilter } from './broker/aedes-repairs.ts';
 import { type Access, Authoriser, type Peer } from './broker/authoriser.ts';
 import { isFirstCopy } from './broker/copies.ts';
 import { BROKER_LIMITS, type BrokerLimits } from './broker/limits.ts';
@@ -86,6 +87,7 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     pendingSessionsLimit: limits.sessions,
     persistence: persistenceOf(sessions, retained),
     preConnect(client, packet, done) {
+      pauseUntilAdmitted(client);
       authoriser.readConnect(client, packet);
       limiterOf(client).limitInFlight(packet.properties?.receiveMaximum);
       done(null, true);
@@ -111,8 +113,7 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
         ? packet
         : null,
   });
-  // Sessions end in `Sessions`. Aedes would hold on to every client that has ever asked for one.
-  Object.assign(aedes, { scheduleSessionExpiry() {} });
+  leaveSessionsAlone(aedes);
   aedes.on('ack', (_, client) => limiterOf(client).acknowledge());
   aedes.on('connackSent', (connack, client) => {
     const cause = PROTOCOL_REFUSALS[connack.reasonCode ?? connack.returnCode ?? 0];
@@ -134,6 +135,7 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
       else incidents.note('dropped', 'subscriber', authoriser.about(client));
     });
     const client: Client = aedes.handle(limiter);
+    takeAnyFilter(client, NOWHERE.topic);
     authoriser.register(client, peer);
     connections.add(limiter);
     limiter.once('close', () => {

@@ -110,7 +110,7 @@ export class Authoriser {
     const { rules, incidents, credentials } = this.#access;
     const connection = this.#connectionOf(client);
     // A will may be delayed, and `review` sees only those who are connected.
-    if (!this.#admitted.has(client))
+    if (connection.identity && !this.#admitted.has(client))
       connection.isRevoked ||= !isSame(credentials.identify(connection.proof ?? {}), connection.identity);
     const { identity, isRevoked } = connection;
     // A revoked device's will may still say that it has gone.
