@@ -44,6 +44,15 @@ export class SocketLimiter extends Duplex {
     if (this.#quota?.heldBytes) this.write('');
   }
 
+  /** Aedes reads once and expects all that has come, but from Node 26 on a stream gives one chunk at a time. */
+  override read(size?: number | null): Buffer | null {
+    const first = super.read(size ?? undefined);
+    if (typeof size === 'number' || first === null || this.readableLength === 0) return first;
+    const chunks = [first];
+    while (this.readableLength > 0) chunks.push(super.read());
+    return Buffer.concat(chunks);
+  }
+
   override _read(): void {
     this.#socket.resume();
   }
