@@ -1,4 +1,6 @@
-import { defineConfig } from 'vitest/config';
+import { existsSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { defineConfig, type Plugin } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const SLOW =
@@ -12,8 +14,30 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
+/** The one exception spies on an export, which only Vitest's loader allows. */
+const TAKES_BUILT = /^test.(?!sources.support\.ts)/;
+
+/**
+ * Tests import the source, and get what was built from it. Vitest's own loader reads every imported name through a
+ * getter, which makes numerical code several times slower than users have it.
+ */
+const builtModules: Plugin = {
+  name: 'built-modules',
+  enforce: 'pre',
+  resolveId(source, importer) {
+    if (!importer || !source.startsWith('.') || !TAKES_BUILT.test(relative(import.meta.dirname, importer)))
+      return undefined;
+    const path = relative(import.meta.dirname, resolve(dirname(importer), source));
+    const built = join(import.meta.dirname, 'dist', path.replace(/\.tsx?$/, '.js'));
+    return /\.tsx?$/.test(source) && existsSync(built) ? built : undefined;
+  },
+};
+
 export default defineConfig({
+  plugins: [builtModules],
   test: {
+    globalSetup: ['test/support/build.ts'],
+    server: { deps: { external: [/\/dist\//] } },
     include: ['test/**/*.test.ts'],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 120_000,

@@ -2,7 +2,8 @@
 // Anguita (2015), read from its published layout.
 import { dirname, join, resolve } from 'node:path';
 import { group } from 'd3-array';
-import { findPlainOrGzipped, readLines } from '../src/recordings/files.ts';
+import { fileOnDisk, findPlainOrGzipped, readLineBatches, readLines } from '../src/recordings/files.ts';
+import { splitCells } from '../src/recordings/formats/cells.ts';
 import { BODY_SENSOR, BODY_SIGNAL, type Recording, type Segment, segmentsOf } from './recording.ts';
 
 export interface HaptOptions {
@@ -121,13 +122,15 @@ async function readRecording(
 
 async function readTable(path: string, width: number): Promise<number[][]> {
   const rows: number[][] = [];
-  for await (const line of readLines(locate(path))) {
-    const row = line.match(/\S+/g)?.map(Number);
-    if (!row) continue;
-    if (row.length !== width || !row.every(Number.isFinite)) {
-      throw new Error(`${path}, row ${rows.length + 1}: expected ${width} numbers. Unpack HAPT again`);
+  for await (const lines of readLineBatches(fileOnDisk(locate(path)))) {
+    for (const line of lines) {
+      if (line.trim() === '') continue;
+      const row = (splitCells(line, ' ') ?? []).map(Number);
+      if (row.length !== width || !row.every(Number.isFinite)) {
+        throw new Error(`${path}, row ${rows.length + 1}: expected ${width} numbers. Unpack HAPT again`);
+      }
+      rows.push(row);
     }
-    rows.push(row);
   }
   return rows;
 }

@@ -88,7 +88,9 @@ function locate(window: Window, run: Run, toleranceMs: number): RecordedWindow {
   const isLabelled = label !== undefined && covered.every((row) => row.label === label);
   if (isLabelled) run.coveredMs = last.timeMs;
   return {
-    ...window,
+    firstMs: window.firstMs,
+    lastMs: window.lastMs,
+    channels: window.channels,
     label: isLabelled ? label : undefined,
     group,
     file,

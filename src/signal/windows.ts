@@ -90,7 +90,8 @@ export function pushSample(
 ): void {
   for (const { channel } of cutter.slow) pushReading(cutter, channel, timeMs, row[channel]);
   cutter.resampler ??= createResampler(inputRate, spec.rate, spec.channels.length);
-  const emitCopy = (lent: Window): void => emit({ ...lent, channels: lent.channels.map((samples) => samples.slice()) });
+  const emitCopy = ({ firstMs, lastMs, channels }: Window): void =>
+    emit({ firstMs, lastMs, channels: channels.map((samples) => samples.slice()) });
   const whole = cutter.held ? holdRow(spec, cutter.held, timeMs, row) : row;
   resample(cutter.resampler, timeMs, whole, rowSink(spec, cutter, cutter.resampler, emitCopy));
 }
