@@ -7,7 +7,7 @@ import { type ReadOptions, wantedColumns } from './options.ts';
 import { isCoarse, type Pace, paceOf, runsBackwards } from './pace.ts';
 import type { Role } from './roles.ts';
 import type { Column } from './survey.ts';
-import { DAY_MS, isDayFirst, parseMoment, type TimeUnit, unitInName } from './times.ts';
+import { DAY_MS, isDayFirst, parseMoment, TIME_UNITS_MS, type TimeUnit, unitInName } from './times.ts';
 
 export interface TimeColumn {
   name: string;
@@ -70,7 +70,12 @@ export function chooseClock(
       read,
     };
   });
-  return least(clocks, flawOf);
+  return least(clocks, (clock) =>
+    flawOf(
+      clock,
+      samples[clock.index].map((row) => clock.read(row) ?? Number.NaN),
+    ),
+  );
 }
 
 export function fullestOf(columns: readonly Column[]): Column | undefined {
@@ -101,8 +106,11 @@ function candidatesOf(columns: readonly Column[], options: ReadOptions): Column[
 }
 
 /** 0 for a sensor's own clock. */
-function flawOf({ name, unit, pace, isGuessed }: TimeColumn): number {
-  if (runsBackwards(pace) || Number.isNaN(pace.step)) return 6;
+function flawOf({ name, unit, pace, isGuessed }: TimeColumn, values: readonly number[]): number {
+  // The milliseconds of a time that is written in several columns start again with each second.
+  const isFraction =
+    pace.falling > 0 && unit !== undefined && values.every((value) => value * TIME_UNITS_MS[unit] < 1000);
+  if (isFraction || runsBackwards(pace) || Number.isNaN(pace.step)) return 6;
   if (pace.step === 1 && unit === undefined) return 5;
   // A measurement that happens to rise must not outrank a real clock that is only coarse.
   if (isGuessed && !/^f\d+$/.test(name)) return 4;

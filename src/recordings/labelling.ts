@@ -108,7 +108,7 @@ export async function createLabeller(plan: Plan, file: SpanFile): Promise<(row: 
 }
 
 /** The first reading that covers at least half as much of the recording as the best. Any but the plainest is said aloud. */
-async function chooseReading(plan: Plan, { sheet: { table }, spans, unit }: SpanFile): Promise<Reading> {
+async function chooseReading(plan: Plan, { sheet: { table }, spans, unit, hasShortTimes }: SpanFile): Promise<Reading> {
   const sheet = greatest(plan.sheets, ({ surveyed }) => surveyed) ?? plan.sheets[0];
   const clock = plan.clocks.get(sheet);
   const firstMs = clock && sheet.time ? sheet.time.first * clock.unitMs : 0;
@@ -123,7 +123,8 @@ async function chooseReading(plan: Plan, { sheet: { table }, spans, unit }: Span
     ...(['s', 'ms', 'us', 'ns'] as const).map(named),
     ...(clock ? [] : [{ unitMs: plan.taskPeriodMs, name: 'samples' }]),
   ];
-  const units = unit && unit !== 'row' ? [named(unit)] : guessed;
+  const short = hasShortTimes ? [{ unitMs: 1 / 60, name: 'minutes and seconds' }] : [];
+  const units = unit && unit !== 'row' ? [named(unit), ...short] : guessed;
   const origins = [
     { originMs: 0, from: '' },
     { originMs: firstMs, from: ' from the start of the recording' },

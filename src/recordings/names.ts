@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 const MOTION_SENSOR =
   /^(linear|total)?(acc|acce?l|accelerometer|acceleration|gyro?|gyroscope|gravity|mag|magnetometer|rotation|orientation)(uncalibrated)?$/i;
 const UNIT =
-  /^(\(.*\)|\[.*\]|-|[mnuµkh]?([sgmVATW]|Hz|Pa)|bar|sec|deg|rad|dps|rpm|lx|dB|[Uu]nits?|\S{0,4}[/°%²^]\S{0,5})$/;
+  /^(\(.*\)|\[.*\]|-|[mnuµkh]?([sgmVATW]|Hz|Pa)|bar|sec|deg[CF]?|rad|dps|rpm|lx|dB|[Uu]nits?|\S{0,4}[/°%²^]\S{0,5})$/;
 
 /** What is left of a name without the differences that people do not mean: case, spaces and Unicode forms. */
 export function fold(name: string): string {

@@ -2,9 +2,9 @@
 
 export type DecimalMark = '.' | ',';
 
-/** Arduino prints `ovf` for a float that is too large, and Home Assistant writes `unknown` and `unavailable`. */
+/** Arduino prints `ovf` for a float that is too large, Windows `-nan(ind)`, and Home Assistant writes `unknown` and `unavailable`. */
 const MISSING =
-  /^(|-+|[?.–—]|[+−–-]?(nan|inf|infinity|∞)|ovf|na|n\/a|null|none|nil|unknown|unavailable|#[a-z/0]+[!?]?)$/i;
+  /^(|-+|[?.–—]|[+−–-]?(nan|nan\(ind\)|1\.#(inf|ind|qnan)|inf|infinity|∞)|ovf|na|n\/a|null|none|nil|unknown|unavailable|#[a-z/0]+[!?]?)$/i;
 const PLAIN = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i;
 const GROUPED = /^([+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?$/;
 /** 1,234 is a little over one in Berlin and over a thousand in Boston. */

@@ -23,7 +23,7 @@ interface Sample {
 const TIME_NAME =
   /^(time|time ?stamps?|date ?time|epoch|unix ?time|seconds elapsed|zeit|zeitstempel|tiempo|tijd)( in)?( ([nuµμm]?s|\w*secs?|\w*seconds?|millis|micros|nanos|min|h|utc))?$/;
 const TIME_WORD =
-  /\b(t|ts|\w*time|time\w*|date|epoch|elapsed|clock|ticks?|millis|micros|nanos|\w*seconds?|secs?|temps|tempo|czas)\b|^[nuµμm]?s$|^(время|时间|時間)/;
+  /\b(t|ts|\w*time|time\w*|date|epoch|elapsed|clock|ticks?|millis|micros|nanos|\w*seconds?|(nano|[nuµμm])?secs?|temps|tempo|czas)\b|^[nuµμm]?s$|^(время|时间|時間)/;
 const ID_NAME =
   /^(index|idx|row|no|nr|seq|sequence|serial|counter|sample|frame|subject|user|participant|session|trial|unnamed \d+|label|class|target|millisecond press duration)$|\b(uu)?id$|^(row|sample|serial|seq|sequence|record|frame|subject|user) ?(id|no|nr|num|number|index)$/;
 /** Fewer values than this rise by chance too often. */

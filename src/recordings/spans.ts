@@ -24,6 +24,8 @@ export interface SpanFile {
   spans: Span[];
   /** `row` counts from 1, and includes the last. Undefined for bare numbers under a name that gives no unit. */
   unit: TimeUnit | 'row' | undefined;
+  /** Its times are like 01:30, which may be minutes and seconds as well as hours and minutes. */
+  hasShortTimes: boolean;
 }
 
 type SpanColumns = Partial<Record<'start' | 'end' | 'duration' | 'label' | 'file' | 'group', Column>>;
@@ -103,7 +105,8 @@ export async function readSpans(sheet: Sheet, options: ReadOptions): Promise<Spa
     if (to < from) refuse('it ends before it starts');
     return { from, to, label: cells[label.index], file: file && cells[file.index], group: group && cells[group.index] };
   });
-  return { sheet, unit, spans: end || duration || !start ? spans : untilNext(spans) };
+  const hasShortTimes = /^\s*\d+:\d\d\s*$/.test(start?.firstCell ?? '');
+  return { sheet, unit, hasShortTimes, spans: end || duration || !start ? spans : untilNext(spans) };
 }
 
 /** What a unit of a duration is worth in the unit of the starts. Beside a date, a bare duration is in seconds. */

@@ -37,6 +37,8 @@ const ROWS_MIN = 200;
 const SURVEY_ROWS_MAX = 200_000;
 const SAMPLES_MIN = 4;
 const SAMPLES_MAX = 200;
+/** A subject or a trial lasts at least this many rows. */
+const KEY_RUN_MIN = 32;
 
 /** Undefined for a table without rows. */
 export async function survey(table: Table, options: ReadOptions): Promise<Sheet | undefined> {
@@ -75,7 +77,7 @@ export async function survey(table: Table, options: ReadOptions): Promise<Sheet 
     const { index, role, stride } = column;
     column.pace = stride === 1 && isFull ? time.pace : paceAt(rows[index], time.read, groupIndex);
     // Loggers write who was measured, then when, then what.
-    const isKey = table.nameless && options.signal && index < time.index && new Set(cells[index]).size === 1;
+    const isKey = table.nameless && options.signal && index < time.index && hardlyChanges(cells[index]);
     if (isKey && role === 'number' && /^\s*\d+$/.test(cells[index][0])) column.role = 'id';
   }
   return sheet;
@@ -87,6 +89,10 @@ export function measuredColumns({ columns, time }: Sheet, { label = '', group = 
   return columns.filter(
     ({ role, index, name }) => role === 'number' && index !== time?.index && !reserved.includes(fold(name)),
   );
+}
+
+function hardlyChanges(cells: readonly string[]): boolean {
+  return cells.filter((cell, at) => at > 0 && cell !== cells[at - 1]).length <= cells.length / KEY_RUN_MIN;
 }
 
 /** For each column, the first entries in which it has a value. */

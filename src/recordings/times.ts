@@ -6,7 +6,7 @@ export const DAY_MS = TIME_UNITS_MS.d;
 export type TimeUnit = keyof typeof TIME_UNITS_MS;
 
 const UNIT_WORDS: [TimeUnit, RegExp][] = [
-  ['ns', /\b(ns|nsec|nanos|nanoseconds?)\b/],
+  ['ns', /\b(ns|nsec|nanosec|nanos|nanoseconds?)\b/],
   ['us', /(^| )([uµμ]s|usec|micros|microseconds?)\b/],
   ['ms', /\b(ms|msec|millis|milliseconds?)\b/],
   ['s', /\b(s|secs?|seconds?)\b/],

@@ -23,6 +23,13 @@ test.for([
   ["a spreadsheet's days without a header", 'f1', '', (ms) => [(45_720.375 + ms / 86_400_000).toFixed(10)]],
   ['nanoseconds after a subject, without a header', 'f3', '', (ms) => [7, 'walk', 8.1e13 + 1e6 * ms]],
   ['jittery milliseconds without a header', 'f1', '', (ms, row) => [5000 + ms + jitter(row)]],
+  [
+    'seconds beside their fractions',
+    'sec',
+    'sec,nanosec,x',
+    (ms) => [START_MS / 1000 + Math.floor(ms / 1000), 1e6 * (ms % 1000)],
+  ],
+  ['nanoseconds after a subject that changes', 'f2', '', (ms, row) => [row < 150 ? 7 : 12, 8.1e13 + 1e6 * ms]],
   ['whole seconds alone', 'time', 'time,x', (ms) => [second(ms + 300)]],
   ['whole Unix seconds alone', 'time', 'time,x', (ms) => [Math.floor((START_MS + ms) / 1000)]],
 ])('the rate is read from %s', async ([, clock, header, spell]) => {

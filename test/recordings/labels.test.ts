@@ -75,6 +75,17 @@ describe('spans', () => {
     );
   });
 
+  test('may be in minutes and seconds', async () => {
+    const { labels, warnings } = await withLabels({
+      'data.csv': CLOCKS.seconds,
+      'marks.txt': '00:01,00:03,a\n00:05,00:09,b\n',
+    });
+    expect([runsOf(labels), warnings]).toEqual([
+      '10- 20a 20- 40b 10-',
+      [expect.stringContaining('minutes and seconds')],
+    ]);
+  });
+
   test('follow their group', async () => {
     const data = csv('who,time,x', 40, (row) => [row < 20 ? 'ann' : 'bo', (row % 20) / 10, wave(row)]);
     const { labels } = await withLabels(

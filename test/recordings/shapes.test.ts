@@ -33,6 +33,15 @@ test.for([
       ...linesOf(),
     ],
   ],
+  ['thousands of lines above it', XYZ, 1500, [...range(1500).map((at) => `key${at},value`), 'x,y,z', ...linesOf()]],
+  ['a short table as wide as itself above it', XYZ, 3, ['run,min,max', '1,2,3', '2,2,4', '', 'x,y,z', ...linesOf()]],
+  ['statistics as wide as itself below it', XYZ, 2, ['x,y,z', ...linesOf(), 'Mean,1,2', 'Max,3,4']],
+  [
+    'two sensors that name their axes alike',
+    ['a x', 'y', 'y_2'],
+    0,
+    VALUES.flatMap(([x, y, z]) => [`a x: ${x}, y: ${y} g`, `y: ${z} degC`]),
+  ],
   ['annotations as wide as itself', XYZ, 2, ['#group,false,true', '#datatype,double,long', 'x,y,z', ...linesOf()]],
   ['a summary below it', XYZ, 3, ['x,y,z', ...linesOf(), '', 'Samples,120', 'Axis,min,max,mean', 'x,-1,1.5,0.2']],
   ['a reset in its middle', XYZ, 4, ['x,y,z', ...linesOf().toSpliced(60, 0, ...BOOT, 'x,y,z')]],
@@ -71,9 +80,11 @@ test('lines among the rows are worth a warning, and those above them are only co
 });
 
 test('a file that goes on with a larger table of another shape is refused', async () => {
-  const text = csv('x,y', 1500, (row) => [wave(row), 1]) + csv('a,b,c,d', 3000, (row) => ['on', wave(row), 1, 2]);
+  const text =
+    csv('x,y', 10_000, (row) => [wave(row), 1 / 3 + '0'.repeat(20)]) +
+    csv('a,b,c,d', 12_000, (row) => ['on', wave(row), 1, 2]);
   await expect(read(text)).rejects.toThrow(
-    /only 1500 lines are rows of the table that it begins with, and 3001 are not/,
+    /only 10000 lines are rows of the table that it begins with, and 12001 are not/,
   );
 });
 

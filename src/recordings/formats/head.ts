@@ -8,7 +8,7 @@ export interface Head {
   hasBlankLines: boolean;
 }
 
-const LINES = { min: 120, max: 1000 };
+const LINES = { min: 120, enough: 1000 };
 const LENGTH = { enough: 256 * 1024, max: 4 * 1024 * 1024 };
 
 export async function readHead(file: DataFile): Promise<Head> {
@@ -23,7 +23,16 @@ export async function readHead(file: DataFile): Promise<Head> {
     }
   }
   const lines: string[] = [];
-  for (const [line] of text.matchAll(/[^\n]+/g)) if (line.trim() !== '' && lines.push(line) === LINES.max) break;
+  const lastWidth = widthOf(text.trimEnd().slice(text.trimEnd().lastIndexOf('\n') + 1));
+  for (const [line] of text.matchAll(/[^\n]+/g)) {
+    // As long as the lines are unlike the last, the table may be yet to begin.
+    if (line.trim() !== '' && lines.push(line) >= LINES.enough && widthOf(lines[lines.length >> 2]) === lastWidth)
+      break;
+  }
   const firstDigit = text.search(/\d/);
   return { lines, hasBlankLines: firstDigit >= 0 && /\n[ \t,;]*\n/.test(text.slice(firstDigit)) };
+}
+
+function widthOf(line: string): number {
+  return line.split(/[,;\t]/).length;
 }

@@ -10,6 +10,7 @@ import {
   isComment,
   isData,
   isFull,
+  isPlainRow,
   isWords,
   type Shape,
 } from './shape.ts';
@@ -30,8 +31,8 @@ const USUAL_NAMES = ['label', 'class', 'target', 'activity', 'name', 'id', 'time
 /** A number that is a word of its own, unlike those in "m/s2" and "1/min". */
 const LONE_NUMBER = /(^|\s)[+-]?\d(?!\/)/;
 const SETTING = /[:=]\s*\d/;
-/** A header may follow this many rows, such as those that a board had printed before it was reset. */
 const ROWS_BEFORE_HEADER_MAX = 20;
+const EARLIER_TABLE_SHARE_MAX = 0.2;
 
 /** `expected` are names that the caller is going to ask for. */
 export function findLayout(lines: readonly string[], expected: readonly string[]): Layout {
@@ -42,7 +43,8 @@ export function findLayout(lines: readonly string[], expected: readonly string[]
   // With no values to go by, the first row that is wide enough is the header.
   const end = firstData === -1 ? rows.findIndex((row) => isFull(row, shape)) : firstData;
   const known = new Set([...USUAL_NAMES, ...expected].filter((name) => !isNumber(name)).map(fold));
-  const header = chooseHeader(rows, end, { separator, shape }, known) ?? lateHeader(rows, end, shape);
+  const first = chooseHeader(rows, end, { separator, shape }, known);
+  const header = (separator !== ' ' && laterHeader(rows, end, shape, first)) || first;
   if (!header) {
     const above = rows.slice(0, end).findLastIndex((row) => row.length !== shape.width) + 1;
     return { separator, shape, header, above };
@@ -85,16 +87,20 @@ function chooseHeader(
   );
 }
 
-function lateHeader(rows: string[][], end: number, shape: Shape): string[] | undefined {
+/** The rows from `end` on may be a short table of the same shape, or what a board had printed before it was reset. */
+function laterHeader(rows: string[][], end: number, shape: Shape, first: string[] | undefined): string[] | undefined {
   if (shape.valueColumns.length < 2) return undefined;
+  const rowsBeforeMax = first ? (rows.length - end) * EARLIER_TABLE_SHARE_MAX : ROWS_BEFORE_HEADER_MAX;
   const isNames = (row: string[]): boolean =>
+    !isPlainRow(row, shape) &&
+    row.join() !== first?.join() &&
     isAsWide(row, shape) &&
     !isComment(row, shape) &&
     nameCount(row) === shape.width &&
     !row.some(isMissing) &&
     !row.some((cell) => isNumber(cell) || SETTING.test(cell));
   return rows
-    .slice(end, end + ROWS_BEFORE_HEADER_MAX)
+    .slice(end, end + rowsBeforeMax)
     .find((row, at) => isNames(row) && isWords(row, shape) && isData(rows[end + at + 1] ?? [''], shape));
 }
 

@@ -20,10 +20,7 @@ export function openNamedValues(file: DataFile, { lines, hasBlankLines }: Head):
   const forms = recurringForms(lines.map(namesIn).filter((names) => names !== undefined));
   if (sum(forms, ({ count }) => count) <= lines.length / 2) return undefined;
 
-  const columns = [...new Set(forms.flatMap(({ names }) => distinctNames(names)))];
-  const places = new Map(
-    forms.map(({ names }) => [names.join(), distinctNames(names).map((name) => columns.indexOf(name))]),
-  );
+  const { columns, places } = placeColumns(forms.map(({ names }) => names));
   const isMonitored = middle.some((line) => splitMonitorTime(line).time);
 
   async function* entries(): AsyncGenerator<Entry[]> {
@@ -53,6 +50,16 @@ export function openNamedValues(file: DataFile, { lines, hasBlankLines }: Head):
   const names = [...columns, ...(isMonitored ? [MONITOR_COLUMN] : [])];
   const table: Table = { path: file.path, names, decimal: '.', hasBlankLines, entries };
   return [table];
+}
+
+/** Lines that start with different names are of different sensors, so the Y of one is not the Y of the other. */
+function placeColumns(forms: readonly string[][]): { columns: string[]; places: Map<string, number[]> } {
+  const keysOf = (names: string[]): string[] => distinctNames(names).map((name) => `${names[0]}\n${name}`);
+  const keys = [...new Set(forms.flatMap(keysOf))];
+  return {
+    columns: distinctNames(keys.map((key) => key.split('\n')[1])),
+    places: new Map(forms.map((names) => [names.join(), keysOf(names).map((key) => keys.indexOf(key))])),
+  };
 }
 
 /** A slow sensor's names stand on a line of their own or after the usual ones. A cut line has only some of those. */

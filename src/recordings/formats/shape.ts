@@ -20,6 +20,7 @@ const ROWS_EXAMINED = 100;
 /** So many values make a row count in full, so that a table outweighs as many settings. */
 const VALUES_COUNTED = 3;
 const STEADY_SHARE = 0.9;
+const STATISTIC = /^\s*(mean|average|median|min(imum)?|max(imum)?|std\w*|sd|rms|sum|totals?|count)\s*:?\s*$/i;
 const RULE = /^\s*[-=_*:]{3,}\s*$/;
 
 export function findShape(rows: readonly string[][]): Shape {
@@ -63,6 +64,7 @@ export function fits(row: readonly string[], shape: Shape): boolean {
 /** As wide as the table, but no row of it. A row with one wrong cell is a row, so that the mistake is refused by name. */
 export function isChatter(row: readonly string[], shape: Shape): boolean {
   if (row.filter(isFilled).every((cell) => RULE.test(cell))) return true;
+  if (shape.valueColumns[0] === 0 && STATISTIC.test(row[0])) return true;
   const { values, words } = countCells(row, shape);
   return words > 0 && (words > Math.max(1, values) || filledCount(row) < shape.filledMin || shape.width === 1);
 }
