@@ -59,6 +59,7 @@ export async function findTakes(sheets: Sheet[], options: ReadOptions): Promise<
 
 /** For each file, the words of its name that the other files lack at its start and at its end. */
 export function takeNamesOf(sheets: readonly Sheet[]): [Sheet, string][] {
+  if (sheets.length === 0) return [];
   const names = sheets.map(({ table }) => fold(stemOf(table.path).replace(/\s/g, '_')).match(/\p{L}+|\d+/gu) ?? []);
   const sharedCount = (wordAt: (words: string[], place: number) => string | undefined): number => {
     let count = 0;

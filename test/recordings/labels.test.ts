@@ -75,6 +75,15 @@ describe('spans', () => {
     );
   });
 
+  test('beside data that has labels of its own are skipped with a warning', async () => {
+    const data = csv('time,x,label', 100, (row) => [row / 10, wave(row), 'own']);
+    const { labels, warnings } = await readFiles(
+      { 'data.csv': data, 'marks.csv': 'start,end,label\n1,3,a\n' },
+      { signal, label: 'label' },
+    );
+    expect([runsOf(labels), warnings]).toEqual(['100o', [expect.stringContaining('about none of the recordings')]]);
+  });
+
   test('may be in minutes and seconds', async () => {
     const { labels, warnings } = await withLabels({
       'data.csv': CLOCKS.seconds,
