@@ -28,10 +28,10 @@ export async function planRecordings(
     warn,
   };
   // Spans that were only found beside the data give way to its own column of labels.
-  const takers = recordings.filter(
-    (recording) => labels !== undefined || createFinder(recording)(label ?? '').length === 0,
-  );
-  const assigned = spanFiles.length > 0 ? assignSpans(takers, spanFiles, labels !== undefined) : [];
+  const lacksLabels = (recording: Recording): boolean =>
+    labels !== undefined || createFinder(recording)(label ?? '').length === 0;
+  const takers = spanFiles.length > 0 ? recordings.filter(lacksLabels) : [];
+  const assigned = assignSpans(takers, spanFiles, labels !== undefined);
   for (const { sheet, spans } of spanFiles) {
     const used = new Set(assigned.flatMap((file) => (file?.sheet === sheet ? file.spans : [])));
     const unused = spans.filter((span) => !used.has(span));

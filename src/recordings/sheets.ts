@@ -95,7 +95,7 @@ function usualColumns(sheets: readonly Sheet[], options: ReadOptions): Column[] 
   return most && measuredColumns(most[1][0], options);
 }
 
-/** It lacks most of those columns. Made-up names say nothing, so there the cells have to be numbers too. */
+/** It has none of those columns. Made-up names say nothing, so without a header it is enough that one holds no numbers. */
 function isUnlike({ table, columns }: Sheet, usual: readonly Column[]): boolean {
   const own = new Set(columns.filter(({ role }) => !table.nameless || role !== 'text').map(({ name }) => fold(name)));
   const sharedCount = usual.filter(({ name }) => own.has(fold(name))).length;

@@ -67,7 +67,7 @@ export async function survey(table: Table, options: ReadOptions): Promise<Sheet 
 
   const rows = samples.map((entries) => entries.map(({ cells }) => cells));
   const time = chooseClock(table, columns, rows, options);
-  const sheet = { table, columns, time, captures: await findCaptures(table), surveyed: rowCount };
+  const sheet = { table, columns, time, captures: options.signal && (await findCaptures(table)), surveyed: rowCount };
   if (!time) return sheet;
 
   const groupIndex = groupIndexOf(table, options);

@@ -48,8 +48,8 @@ export async function readConfigFile(path: string): Promise<unknown> {
   }
   if (config === null)
     throw new Error(`${path}: the file is empty, or only comments. "whittle init" writes one to start from`);
-  const oddSpace = !configSchema.safeParse(config).success && findOddSpace(text);
-  if (oddSpace) throw new Error(`${path}: ${oddSpace}`);
+  const oddSpace = findOddSpace(text);
+  if (oddSpace && !configSchema.safeParse(config).success) throw new Error(`${path}: ${oddSpace}`);
   return config;
 }
 
