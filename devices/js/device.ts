@@ -58,6 +58,8 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
   #seq = 0;
   #model: Model | undefined;
   #label: string | null = null;
+  /** The first sample after a label is sent at once, which tells the gateway that it can make a model. */
+  #hasLabelEnded = false;
   #streaming: boolean;
   #closing: Promise<void> | undefined;
 
@@ -115,6 +117,8 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
     this.#checkOpen();
     checkTime(timeMs);
     const predictions = this.#input.push(readRow(values, this.#settings.shape), timeMs, this.#fateAt);
+    if (this.#hasLabelEnded) this.#input.flush();
+    this.#hasLabelEnded = false;
     for (const prediction of predictions) {
       if (this.#shares && this.#streaming && !this.#model?.detector) this.#speakQuietly(prediction, this.#shares);
       this.emit('prediction', prediction);
@@ -127,7 +131,10 @@ class ConnectedDevice extends EventEmitter<DeviceEvents> implements HostedDevice
     checkLabel(name, span);
     if (span || name !== this.#label) this.#input.flush();
     if (span) this.#labelSpan(name, { from: span.from, to: span.to });
-    else this.#label = name;
+    else {
+      this.#hasLabelEnded = name === null && (this.#hasLabelEnded || this.#label !== null);
+      this.#label = name;
+    }
   }
 
   ready(): Promise<void> {

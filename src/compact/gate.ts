@@ -34,6 +34,8 @@ export interface Job extends Order {
   admitted?: Admitted;
   /** The first id among the examples that the last evaluation had not seen. */
   unseenFrom?: number;
+  /** The same for the evaluation that made the current release. */
+  unreleasedFrom?: number;
 }
 
 export interface Verdict {
@@ -72,6 +74,7 @@ const FEATURE_CHANGE_GAIN = 0.003;
 /** A gain must also exceed what this many examples, answered by luck, would make. */
 const LUCKY_EXAMPLES = 3;
 const LEANER_SHARE = 0.6;
+const UNTESTED_GROWTH = 0.1;
 
 /** Whether a release is due whatever it would gain. `classCounts` are the examples taught of each class. */
 export function needsRelease(
@@ -141,7 +144,9 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
     };
   }
 
-  const reason = due ?? whyBetter(candidate, incumbent, job.budget);
+  const untested = classes.filter(({ label }) => unvalidated.includes(label));
+  const reason =
+    due ?? whyBetter(candidate, incumbent, job.budget) ?? whyBetterTaught(candidate, incumbent, untested, job);
   const release = reason ? candidate.model : null;
   const calibration = isNovelty ? undefined : calibrateLearner(given.learner, job.heldOut, fitted);
   const score = scoreOf(candidate);
@@ -187,6 +192,22 @@ function whyBetter(candidate: Evaluated, incumbent: Evaluated | undefined, budge
   if (isLeaner(candidate, incumbent, budget)) return 'as good with less';
   if (beats(candidate, incumbent, RELEASE_GAIN)) return 'better on held-out examples';
   return whyGuardsBetter(candidate, incumbent, budget);
+}
+
+/** Any model fits the first few examples of a class, so where none are held out, no score shows that it needs the rest. */
+function whyBetterTaught(
+  candidate: Evaluated,
+  incumbent: Evaluated | undefined,
+  untested: ClassSample[],
+  { unreleasedFrom = Infinity }: Job,
+): string | undefined {
+  if (!incumbent || candidate.recall < incumbent.recall) return undefined;
+  const grown = untested.filter(({ examples }) => {
+    const ids = examples.filter(({ isCopy }) => !isCopy).map(({ id }) => id);
+    const added = ids.filter((id) => id >= unreleasedFrom).length;
+    return added > 0 && added >= UNTESTED_GROWTH * (ids.length - added);
+  });
+  return grown.length > 0 ? `more examples of ${grown.map(({ label }) => label).join(', ')}` : undefined;
 }
 
 /**

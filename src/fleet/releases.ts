@@ -18,6 +18,7 @@ export interface SharedRelease extends Release {
   origin: number;
   /** As in the decision that made its model. */
   learned: number;
+  nextId?: number;
   /** As the gate last measured them. */
   score: number | null;
   unvalidated: string[];

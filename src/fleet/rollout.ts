@@ -68,7 +68,7 @@ export class Rollout {
   /** Takes the model that the gate's latest decision made. Without one, that decision scored the newest release again. */
   offer(model: Decision['release']): void {
     const record = this.#record;
-    const { learned, score, unvalidated, reason } = record.decision;
+    const { learned, nextId, score, unvalidated, reason } = record.decision;
     if (!model) {
       const newest = newestOf(record);
       if (newest && score !== null) Object.assign(newest, { score, unvalidated });
@@ -76,7 +76,7 @@ export class Rollout {
     }
     const release = takeNumber(this.#releases, model, this.#nowMs);
     this.#skipWaiting(`release ${release.number} overtook it`);
-    record.waiting = { ...release, origin: release.number, learned, score, unvalidated, reason };
+    record.waiting = { ...release, origin: release.number, learned, nextId, score, unvalidated, reason };
     this.#proceed();
     if (record.waiting) this.#move(record.waiting, 'waiting');
   }

@@ -17,6 +17,7 @@ export type Routines = Record<
   | 'combine'
   | 'gather'
   | 'moments'
+  | 'addScatter'
   | 'project'
   | 'standardise'
   | 'accumulateSpreads',

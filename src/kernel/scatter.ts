@@ -28,7 +28,7 @@ export class Scatter {
   readonly #means: number;
   readonly #ones: number;
   readonly #limits: number;
-  readonly #unusedSums: number;
+  readonly #packed: number;
   #weight: number;
   #pendingCount: number;
 
@@ -46,7 +46,7 @@ export class Scatter {
     this.#means = workspace.store(means, width);
     this.#ones = workspace.store(new Float32Array(width).fill(1));
     this.#limits = workspace.store(new Float32Array(width).fill(RESIDUAL_MAX));
-    this.#unusedSums = workspace.allocate(width);
+    this.#packed = workspace.allocate(width, BATCH_ROWS / 2);
     this.#weight = weight;
   }
 
@@ -62,7 +62,9 @@ export class Scatter {
   /** Moves the pending rows into the products. */
   flush(): this {
     const size = vectorBytes(this.#width);
-    this.#workspace.routines.moments(this.#unusedSums, this.#products, this.#batch, this.#pendingCount, size);
+    this.#workspace.erase(this.#batch + this.#pendingCount * size, (BATCH_ROWS - this.#pendingCount) * size);
+    if (this.#pendingCount > 0)
+      this.#workspace.routines.addScatter(this.#products, this.#batch, size, RESIDUAL_MAX, this.#packed);
     this.#weight += this.#pendingCount;
     this.#pendingCount = 0;
     return this;

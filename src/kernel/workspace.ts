@@ -45,15 +45,8 @@ export class Workspace {
 
   /** The address of `count` vectors of zeros. */
   allocate(length: number, count = 1): number {
-    const address = this.#top;
-    const end = address + count * vectorBytes(length);
-    if (end > MEMORY_BYTES_MAX) throw new RangeError('the examples need more than 2 GB of memory: use fewer of them');
-    if (end > this.buffer.byteLength) {
-      this.#memory.grow(Math.ceil((end - this.buffer.byteLength) / PAGE_BYTES));
-      this.#floats = new Float32Array(this.buffer);
-    }
-    this.#top = end;
-    this.#floats.fill(0, address / 4, end / 4);
+    const address = this.#reserve(count * vectorBytes(length));
+    this.erase(address, this.#top - address);
     return address;
   }
 
@@ -76,6 +69,10 @@ export class Workspace {
     this.#floats.set(values, address / 4);
   }
 
+  erase(address: number, size: number): void {
+    this.#floats.fill(0, address / 4, (address + size) / 4);
+  }
+
   copy(target: number, source: number, size: number): void {
     this.#floats.copyWithin(target / 4, source / 4, (source + size) / 4);
   }
@@ -83,9 +80,11 @@ export class Workspace {
   /** Copies in vectors of `length` values that lie end to end, and gives their address. */
   store(values: Float32Array, length = values.length): number {
     const count = values.length / length;
-    const address = this.allocate(length, count);
+    const size = vectorBytes(length);
+    const address = this.#reserve(count * size);
     for (let index = 0; index < count; index++) {
-      this.write(address + index * vectorBytes(length), values.subarray(index * length, (index + 1) * length));
+      this.write(address + index * size, values.subarray(index * length, (index + 1) * length));
+      this.erase(address + index * size + 4 * length, size - 4 * length);
     }
     return address;
   }
@@ -96,13 +95,29 @@ export class Workspace {
     return address;
   }
 
+  /** A vector where it lies. The view lasts only until the next allocation. */
+  view(address: number, length: number): Float32Array {
+    return this.#floats.subarray(address / 4, address / 4 + length);
+  }
+
   /** Copies out vectors, end to end without their padding. */
   read(address: number, length: number, count = 1): Float32Array {
     const values = new Float32Array(count * length);
     for (let index = 0; index < count; index++) {
-      const start = (address + index * vectorBytes(length)) / 4;
-      values.set(this.#floats.subarray(start, start + length), index * length);
+      values.set(this.view(address + index * vectorBytes(length), length), index * length);
     }
     return values;
+  }
+
+  #reserve(size: number): number {
+    const address = this.#top;
+    const end = address + size;
+    if (end > MEMORY_BYTES_MAX) throw new RangeError('the examples need more than 2 GB of memory: use fewer of them');
+    if (end > this.#floats.byteLength) {
+      this.#memory.grow(Math.ceil((end - this.#floats.byteLength) / PAGE_BYTES));
+      this.#floats = new Float32Array(this.buffer);
+    }
+    this.#top = end;
+    return address;
   }
 }

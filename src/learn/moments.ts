@@ -2,8 +2,7 @@
 import { createStandardiser } from '../kernel/lvq.ts';
 import type { Scaling } from '../kernel/parameters.ts';
 import { emptyScatter, Scatter, type ScatterSums } from '../kernel/scatter.ts';
-import { combineRows, loadTable } from '../kernel/table.ts';
-import { scratchWorkspace } from '../kernel/workspace.ts';
+import { scratchWorkspace, vectorBytes } from '../kernel/workspace.ts';
 import { spaced } from './scaling.ts';
 import { concatenate } from './start.ts';
 
@@ -21,12 +20,16 @@ const VECTORS_AVERAGED = 1024;
 /** Takes the raw vectors of each class. */
 export function measureMeans(vectors: readonly Float32Array[][], scaling: Scaling): Float32Array[] {
   const workspace = scratchWorkspace();
-  return vectors.map((members) =>
-    workspace.scoped(() => {
-      const table = loadTable(workspace, [spaced(members, VECTORS_AVERAGED)], scaling);
-      return combineRows(table, new Float32Array(table.rowCount).fill(1 / table.rowCount));
-    }),
-  );
+  const width = scaling.gains.length;
+  return workspace.scoped(() => {
+    const standardise = createStandardiser(workspace, scaling);
+    return vectors.map((members) => {
+      const sample = spaced(members, VECTORS_AVERAGED);
+      const [sum, share] = [workspace.allocate(width), workspace.store(Float32Array.of(1 / sample.length))];
+      for (const values of sample) workspace.routines.combine(sum, standardise(values), 1, vectorBytes(width), share);
+      return workspace.read(sum, width);
+    });
+  });
 }
 
 export function measureScatter(

@@ -94,7 +94,9 @@ export class OnlineDiscriminant {
     this.#scatter.add(vector, classIndex);
     const own = this.#running[classIndex];
     own.count = Math.min(MEMORY.classExamples, own.count + 1);
-    const [{ mean }, share, scores] = [own, 1 / own.count, this.#workspace.read(vector, this.#width)];
+    const { mean } = own;
+    const share = 1 / own.count;
+    const scores = this.#workspace.view(vector, this.#width);
     for (let at = 0; at < mean.length; at++) mean[at] += share * (scores[at] - mean[at]);
   }
 
@@ -107,7 +109,7 @@ export class OnlineDiscriminant {
   distances(vector: number): Float32Array {
     const rank = this.#solved.rows.length;
     this.#workspace.routines.project(this.#projection, this.#omega, rank, vectorBytes(this.#width), vector);
-    const point = this.#workspace.read(this.#projection, rank);
+    const point = this.#workspace.view(this.#projection, rank);
     const distances = new Float32Array(this.#places.length);
     for (let at = 0; at < distances.length; at++) {
       const place = this.#places[at];

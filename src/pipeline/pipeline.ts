@@ -54,7 +54,11 @@ export function foldTask(task: Task): OperatorFunction<Logged<Entry>, Output> {
         taught: () => void recountEvents(task),
       }),
       // Release
-      watch({ corrected: () => dropOrphanedReleases(manager) }),
+      watch({
+        corrected: () => dropOrphanedReleases(manager),
+        sampled: (sampled) => manager.labelEnd.noteSampled(sampled, task.time.position),
+        labelled: ({ example }) => manager.labelEnd.noteExample(example, task.time.position),
+      }),
       on({
         labelled: (attributed) => scoreExample(manager, attributed),
         decision: (decided) => noteDecision(manager, decided),

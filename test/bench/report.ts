@@ -1,19 +1,27 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { median } from 'd3-array';
 import { DATA } from '../support/needs.ts';
+import { spread } from './rounds.ts';
 
 export function printTable(header: string[], rows: (string | number)[][]): void {
   for (const cells of [header, header.map(() => '---'), ...rows]) console.log(`| ${cells.join(' | ')} |`);
   console.log();
 }
 
-/** Prints a figure beside its target. A miss makes the run exit with 1. */
-export function checkTarget(what: string, figure: number, target: { atLeast: number } | { atMost: number }): void {
+/** Prints a figure beside its target. Of several rounds, the median counts. A miss makes the run exit with 1. */
+export function checkTarget(
+  what: string,
+  measured: number | number[],
+  target: { atLeast: number } | { atMost: number },
+): void {
+  const figure = Array.isArray(measured) ? median(measured) : measured;
+  const shown = Array.isArray(measured) ? spread(measured) : Number(figure.toPrecision(4));
   const [met, bound] =
     'atLeast' in target
       ? [figure >= target.atLeast, `at least ${target.atLeast}`]
       : [figure <= target.atMost, `at most ${target.atMost}`];
-  console.log(`${met ? 'met   ' : 'MISSED'} ${what}: ${Number(figure.toPrecision(4))} (target: ${bound})`);
+  console.log(`${met ? 'met   ' : 'MISSED'} ${what}: ${shown} (target: ${bound})`);
   if (!met) process.exitCode = 1;
 }
 

@@ -2,10 +2,12 @@ import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { median } from 'd3-array';
 import { findPlainOrGzipped, readLines } from '../../src/recordings/files.ts';
 import { COMMAND, run } from '../support/command.ts';
 import { findProgram } from '../support/needs.ts';
 import { checkTarget, findData, printTable } from './report.ts';
+import { interleave, ratios, spread } from './rounds.ts';
 
 const FEATURES = '11';
 const ROUNDS = 3;
@@ -24,25 +26,22 @@ export default async function () {
       for (let copy = 0; copy < copies; copy++) appendFileSync(path, rows);
       return path;
     });
-    // Other load slows even CPU time, through the caches. So the two take turns, and each keeps its best round.
-    const [own, forest] = [[], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      own.push(await timeTraining(once));
-      if (!forest.includes(undefined)) forest.push(await timeForest(once));
-    }
-    const [seconds, forestSeconds] = [Math.min(...own), Math.min(...forest)];
+    const hasForest = (await timeForest(once)) !== undefined;
+    const { own, forest } = await interleave(ROUNDS, {
+      own: () => timeTraining(once),
+      forest: hasForest ? () => timeForest(once) : undefined,
+    });
     const tenfoldSeconds = await timeTraining(tenfold);
-    const list = (rounds) => rounds.map((each) => each?.toFixed(1) ?? 'not measured').join(', ');
     printTable(
       [`UCI HAR down to ${FEATURES} features, on one core`, 'CPU seconds'],
       [
-        ['whittle train, start-up and reading the CSV file included', list(own)],
+        ['whittle train, start-up and reading the CSV file included', spread(own)],
         ['The same on ten times the rows', tenfoldSeconds.toFixed(1)],
-        ['A 100-tree forest that selects and refits, reading not included', list(forest)],
+        ['A 100-tree forest that selects and refits, reading not included', spread(forest)],
       ],
     );
-    if (forestSeconds) checkTarget('times as fast as the forest', forestSeconds / seconds, { atLeast: 3 });
-    checkTarget('times as long for ten times the rows', tenfoldSeconds / seconds, { atMost: 10 });
+    if (forest) checkTarget('times as fast as the forest', ratios(forest, own), { atLeast: 3 });
+    checkTarget('times as long for ten times the rows', tenfoldSeconds / median(own), { atMost: 10 });
   } finally {
     rmSync(scratch, { recursive: true });
   }

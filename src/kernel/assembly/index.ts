@@ -4,4 +4,5 @@ export { extract } from './bank';
 export { factorise, solveBackwards, solveForwards } from './cholesky';
 export { arrange, contest, cost, measure, step, train } from './lvq';
 export { combine, gather, moments, project, standardise } from './rows';
+export { addScatter } from './scatter';
 export { accumulateSpreads } from './spreads';

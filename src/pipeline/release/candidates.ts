@@ -49,10 +49,13 @@ export function lagOf(manager: ReleaseManager, profile: Profile, nowMs: number):
   // After the wall clock has been set back, everything counts as long ago.
   const since = (thenMs?: number): number => (thenMs === undefined || thenMs > nowMs ? Infinity : nowMs - thenMs);
   const fresh = unevaluated(manager, profile);
+  const { label: ended } = manager.labelEnd;
+  const isCutShort = ended !== undefined && (newestOf(record)?.unvalidated.includes(ended) ?? false);
   return {
     evaluated: manager.inputs.trainer.progress - fresh,
     unevaluated: fresh,
-    urgent: fresh > 0 && !record?.decision.stuck && isNeeded(manager, profile),
+    urgent: fresh > 0 && !record?.decision.stuck && (isCutShort || isNeeded(manager, profile)),
+    hasLabelEnded: ended !== undefined,
     sinceLearnedMs: since(manager.inputs.trainer.learnedAtMs),
     sinceEvaluatedMs: since(record?.decidedAtMs),
     sinceReleasedMs: since(newestOf(record)?.releasedAtMs),
@@ -91,6 +94,7 @@ export async function decide(
     outdated: isOutdated(manager, profile),
     admitted: releases.admitted,
     unseenFrom: last?.budget === terms ? last.nextId : undefined,
+    unreleasedFrom: newestOf(recordOf(releases, profile.name))?.nextId,
     seed: plan.seed,
   };
   const {

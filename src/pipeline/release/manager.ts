@@ -8,6 +8,7 @@ import type { StageContext, StreamTime, TaskPlan } from '../plan.ts';
 import type { ExampleBuffers } from '../training/buffers.ts';
 import type { Trainer } from '../training/trainer.ts';
 import type { MetricHistory } from './history.ts';
+import { LabelEnd } from './label-end.ts';
 
 /** What releases are made from. The release stages only read it. */
 export interface ReleaseInputs {
@@ -33,6 +34,7 @@ export class ReleaseManager {
   readonly inputs: ReleaseInputs;
   readonly releases: Releases;
   readonly history: MetricHistory;
+  readonly labelEnd = new LabelEnd();
   readonly #store: StateStore;
 
   constructor({ plan, time, store }: StageContext, inputs: ReleaseInputs) {

@@ -15,8 +15,10 @@ export interface Lag {
   /** Examples that were evaluated for a release, and those learned since. */
   evaluated: number;
   unevaluated: number;
-  /** There is no release yet, it lacks a class, or it no longer fits the budget. */
+  /** There is no release yet, it lacks a class or has only the beginning of one, or it no longer fits the budget. */
   urgent: boolean;
+  /** The device of the latest example has gone on without a label. */
+  hasLabelEnded?: boolean;
   sinceLearnedMs: number;
   sinceEvaluatedMs: number;
   sinceReleasedMs: number;
@@ -33,7 +35,7 @@ export function isDue(lag: Lag, intervalMs: number): boolean {
   if (lag.unevaluated === 0) return false;
   if (lag.urgent) return lag.sinceEvaluatedMs >= Math.min(URGENT_INTERVAL_MS, intervalMs);
   if (lag.sinceReleasedMs < intervalMs) return false;
-  if (lag.sinceLearnedMs >= QUIET_MS) return true;
+  if (lag.sinceLearnedMs >= QUIET_MS || (lag.hasLabelEnded && lag.sinceEvaluatedMs >= QUIET_MS)) return true;
   const grown = lag.unevaluated >= GROWTH * lag.evaluated;
   return lag.sinceEvaluatedMs >= Math.max(intervalMs, grown ? 0 : PATIENCE_MS);
 }

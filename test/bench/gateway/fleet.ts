@@ -51,6 +51,11 @@ export async function connectFleet(url, size, route, frameOf) {
       if ((await drain(PATIENCE_MS.saturated)) > 0) throw new Error('acknowledged frames were never answered');
       return sum(sent) - before;
     },
+    /** Each device sends so many frames at once. */
+    async burst(frames) {
+      for (let next = 0; next < size * frames; next++) send(next % size);
+      await drain(PATIENCE_MS.saturated);
+    },
     /** A frame a second from each device, evenly spread. Gives the time from when each was due to its prediction. */
     async pace(seconds, warmUpSeconds) {
       const startMs = performance.now();

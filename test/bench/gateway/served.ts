@@ -2,13 +2,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
 const COMMAND = fileURLToPath(new URL('../../../dist/src/cli/main.js', import.meta.url));
 const TICK_MS = 10;
+const SAMPLING_MS = 200;
 
 export async function serve(config: object, nodeFlags: string[]) {
   const folder = mkdtempSync(join(tmpdir(), 'whittle-bench-'));
@@ -29,6 +30,12 @@ export async function serve(config: object, nodeFlags: string[]) {
     const fields = read(file).split(') ')[1].split(' ');
     return TICK_MS * (Number(fields[11]) + Number(fields[12]));
   }
+  /** In megabytes. `own` leaves out mapped files, such as Node and the database, which the system can take back. */
+  function memory() {
+    const status = read('status');
+    const [resident, own] = ['VmRSS', 'RssAnon'].map((key) => Number(status.split(`${key}:`)[1].split('kB')[0]) / 1024);
+    return { resident, own };
+  }
 
   return {
     url,
@@ -37,18 +44,18 @@ export async function serve(config: object, nodeFlags: string[]) {
       const [main, ...others] = readdirSync(`/proc/${child.pid}/task`).map((id) => cpuMsIn(`task/${id}/stat`));
       return { all: cpuMsIn('stat'), main, worker: Math.max(...others) };
     },
-    /** How long the main thread has been ready with no core to run on, and how long a hypervisor has taken each core away. */
-    waitedMs() {
-      const stolenTicks = Number(readFileSync('/proc/stat', 'utf8').split(/\s+/)[8]);
-      return { main: Number(read('schedstat').split(' ')[1]) / 1e6, stolen: (TICK_MS * stolenTicks) / cpus().length };
-    },
-    /** In megabytes. `own` leaves out mapped files, such as Node and the database, which the system can take back. */
-    memory() {
-      const status = read('status');
-      const [resident, own] = ['VmRSS', 'RssAnon'].map(
-        (key) => Number(status.split(`${key}:`)[1].split('kB')[0]) / 1024,
-      );
-      return { resident, own };
+    /** How long the main thread has been ready with no core to run on. */
+    waitedMs: () => Number(read('schedstat').split(' ')[1]) / 1e6,
+    /** What it has caused to be sent to the disk. */
+    writtenBytes: () => Number(/^write_bytes: (\d+)/m.exec(read('io'))[1]),
+    memory,
+    /** The most memory that it has had while something was going on, and what that gave. */
+    async peakDuring(work: Promise<unknown>) {
+      const samples = [];
+      const sampling = setInterval(() => samples.push(memory()), SAMPLING_MS);
+      const result = await work.finally(() => clearInterval(sampling));
+      const [resident, own] = ['resident', 'own'].map((kind) => Math.max(...samples.map((sample) => sample[kind])));
+      return { result, resident, own };
     },
     async close() {
       child.kill();

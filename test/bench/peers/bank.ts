@@ -4,7 +4,7 @@ import { type Bank, buildBank } from '../../../src/signal/bank.ts';
 import { computeFeatures } from '../../../src/signal/features.ts';
 import { normals } from '../../kernel/fixtures.ts';
 import { checkTarget, printTable } from '../report.ts';
-import { cpuSeconds, figure, lowestCosts, type Trial } from './timing.ts';
+import { cpuSeconds, interleave, ratios, spread, type Trial } from '../rounds.ts';
 
 const ROUNDS = 9;
 const SAMPLES_A_ROUND = 2 ** 20;
@@ -30,20 +30,23 @@ export function bankTrial(bank: Bank, compute = computeBank): Trial {
     }) / count;
 }
 
-export default function compareBanks(): void {
-  const results = [bankOf(2, 128), bankOf(2, 100), bankOf(1, 4096, 3200)].map((bank) => ({
-    name: `${bank.spec.channels.length} channels of ${bank.spec.window} samples`,
-    featureCount: bank.features.length,
-    ...lowestCosts(ROUNDS, { kernel: bankTrial(bank), twin: bankTrial(bank, computeFeatures) }),
-  }));
+export default async function compareBanks(): Promise<void> {
+  const results = [];
+  for (const bank of [bankOf(2, 128), bankOf(2, 100), bankOf(1, 4096, 3200)]) {
+    results.push({
+      name: `${bank.spec.channels.length} channels of ${bank.spec.window} samples`,
+      featureCount: bank.features.length,
+      ...(await interleave(ROUNDS, { kernel: bankTrial(bank), twin: bankTrial(bank, computeFeatures) })),
+    });
+  }
   printTable(
     ['The full bank on one window', 'Features', 'Kernel', 'Plain TypeScript'],
-    results.map(({ name, featureCount, kernel, twin }) => [
-      name,
-      featureCount,
-      figure(1e6 * kernel, ' µs'),
-      figure(1e6 * twin, ' µs'),
-    ]),
+    results.map(({ name, featureCount, kernel, twin }) => [name, featureCount, timeOf(kernel), timeOf(twin)]),
   );
-  for (const { name, kernel, twin } of results) checkTarget(`times the twin, ${name}`, twin / kernel, { atLeast: 3 });
+  for (const { name, kernel, twin } of results)
+    checkTarget(`times the twin, ${name}`, ratios(twin, kernel), { atLeast: 3 });
+}
+
+export function timeOf(seconds: number[]): string {
+  return seconds[0] < 0.01 ? spread(seconds.map((each) => 1e6 * each), ' µs') : spread(seconds, ' s');
 }

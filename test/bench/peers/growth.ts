@@ -5,8 +5,8 @@ import type { Learner } from '../../../src/learn/learner.ts';
 import { normals } from '../../kernel/fixtures.ts';
 import { numbered } from '../paper/data.ts';
 import { checkTarget, printTable } from '../report.ts';
-import { bankOf, bankTrial } from './bank.ts';
-import { cpuSeconds, figure, lowestCosts, type Trial } from './timing.ts';
+import { bankOf, bankTrial, timeOf } from './bank.ts';
+import { cpuSeconds, interleave, ratios, spread, type Trial } from '../rounds.ts';
 
 const [FEATURES, CLASSES, EXAMPLES] = [236, 6, 6000];
 const BUDGET = { features: 16, maxBytes: 16_384 };
@@ -31,21 +31,21 @@ function taskOf(featureCount: number, classCount: number): Record<'learn' | 'pre
   };
 }
 
-export default function measureGrowth(): void {
+export default async function measureGrowth(): Promise<void> {
   const [base, wide, many] = [
     taskOf(FEATURES, CLASSES),
     taskOf(10 * FEATURES, CLASSES),
     taskOf(FEATURES, 10 * CLASSES),
   ];
-  const growths: [string, number][] = [];
-  const rowOf = (name: string, rounds: number, trials: Record<string, Trial>): string[] => {
-    const { base, ...larger } = lowestCosts(rounds, trials);
+  const growths: [string, number[]][] = [];
+  const rowOf = async (name: string, rounds: number, trials: Record<string, Trial>): Promise<string[]> => {
+    const { base, ...larger } = await interleave(rounds, trials);
     return [
       name,
       timeOf(base),
       ...Object.entries(larger).map(([what, seconds]) => {
-        growths.push([`${name.toLowerCase()}, ten times the ${what}`, seconds / base]);
-        return `${timeOf(seconds)} (×${(seconds / base).toFixed(1)})`;
+        growths.push([`${name.toLowerCase()}, ten times the ${what}`, ratios(seconds, base)]);
+        return spread(ratios(seconds, base), '×');
       }),
     ];
   };
@@ -53,20 +53,16 @@ export default function measureGrowth(): void {
   printTable(
     ['Work', `${FEATURES} features, ${CLASSES} classes`, 'Ten times the features', 'Ten times the classes'],
     [
-      rowOf('Learning an example', 3, trialsOf('learn')),
-      rowOf('A prediction', 3, trialsOf('predict')),
-      rowOf('A compaction', 2, trialsOf('compact')),
+      await rowOf('Learning an example', 3, trialsOf('learn')),
+      await rowOf('A prediction', 3, trialsOf('predict')),
+      await rowOf('A compaction', 3, trialsOf('compact')),
     ],
   );
   // Correlations grow with the square of the channels, so twelve sensors are what gives ten times the features.
   const [small, wider, longer] = [bankOf(2, 128), bankOf(12, 128), bankOf(2, 1280)];
   printTable(
     ['Work', `${small.features.length} features, 128 samples`, `${wider.features.length} features`, '1,280 samples'],
-    [rowOf('The bank', 5, { base: bankTrial(small), features: bankTrial(wider), samples: bankTrial(longer) })],
+    [await rowOf('The bank', 5, { base: bankTrial(small), features: bankTrial(wider), samples: bankTrial(longer) })],
   );
   for (const [what, growth] of growths) checkTarget(what, growth, { atMost: GROWTH_MAX });
-}
-
-function timeOf(seconds: number): string {
-  return seconds < 0.01 ? figure(1e6 * seconds, ' µs') : figure(seconds, ' s');
 }

@@ -4,7 +4,7 @@ import type { Example } from '../../../src/learn/learner.ts';
 import { loadHar, type Split, unseenSubjects } from '../paper/data.ts';
 import { checkTarget, findData, mean, printTable } from '../report.ts';
 import { type Peer, riverOn, wabbitOn } from './python.ts';
-import { cpuSeconds, figure, lowestCosts } from './timing.ts';
+import { cpuSeconds, interleave, ratios, spread } from '../rounds.ts';
 
 const ROUNDS = 7;
 /** One pass of River takes as long as all other rounds together. */
@@ -42,18 +42,19 @@ export default async function comparePasses(scratch: string): Promise<void> {
     logistic: wabbitOn(scratch, scaledTrain, scaledTest, '--loss_function logistic'),
     squared: wabbitOn(scratch, scaledTrain, scaledTest),
   });
-  const slow = trialsOf({ river: riverOn(scratch, train, test) });
-  const seconds = { ...lowestCosts(ROUNDS, quick), ...lowestCosts(RIVER_ROUNDS, slow) };
+  const river = riverOn(scratch, train, test);
+  const seconds = await interleave(ROUNDS, quick);
+  const slow = river && (await interleave(RIVER_ROUNDS, { whittle: quick.whittle, ...trialsOf({ river }) }));
+  seconds.river = slow?.river;
 
   printTable(
     [`One pass over ${train.length} rows`, 'CPU time', 'Accuracy on unseen subjects'],
-    Object.entries(NAMES).map(([key, name]) => [name, figure(seconds[key], ' s'), spreadOf(accuracies[key])]),
+    Object.entries(NAMES).map(([key, name]) => [name, spread(seconds[key], ' s'), spread(accuracies[key], '%')]),
   );
-  if (seconds.logistic) {
-    checkTarget('times Vowpal Wabbit at its best accuracy', seconds.logistic / seconds.whittle, { atLeast: 1 });
-    checkTarget('points above it', mean(accuracies.whittle) - mean(accuracies.logistic), { atLeast: 0 });
-  }
-  if (seconds.river) checkTarget('times River', seconds.river / seconds.whittle, { atLeast: 50 });
+  checkTarget('% right on unseen subjects', accuracies.whittle, { atLeast: 95.5 });
+  if (seconds.logistic)
+    checkTarget('times Vowpal Wabbit at its best accuracy', ratios(seconds.logistic, seconds.whittle), { atLeast: 1.5 });
+  if (slow) checkTarget('times River', ratios(slow.river, slow.whittle), { atLeast: 50 });
 }
 
 /** Each run has the next seed. */
@@ -74,10 +75,4 @@ function standardiserOf(train: Example[]): (examples: Example[]) => Example[] {
   const deviations = columns.map((column, at) => Math.sqrt(mean(column.map((value) => (value - means[at]) ** 2))));
   const standardise = (values: Float32Array) => values.map((value, at) => (value - means[at]) / deviations[at]);
   return (examples) => examples.map((example) => ({ ...example, values: standardise(example.values) }));
-}
-
-function spreadOf(percents: number[] | undefined): string {
-  if (!percents) return '';
-  const [lowest, highest] = [Math.min(...percents), Math.max(...percents)];
-  return `${mean(percents).toFixed(1)}%${lowest < highest ? ` (${lowest.toFixed(1)} to ${highest.toFixed(1)})` : ''}`;
 }

@@ -10,7 +10,7 @@ import { Twin } from '../../kernel/twin.ts';
 import { findProgram } from '../../support/needs.ts';
 import { checkTarget, printTable } from '../report.ts';
 import { wabbitOn } from './python.ts';
-import { cpuSeconds, figure, lowestCosts, type Trial } from './timing.ts';
+import { cpuSeconds, interleave, ratios, spread, type Trial } from '../rounds.ts';
 
 const DIMENSIONS = { featureCount: 561, classCount: 6, rank: 5, prototypesPerClass: 1, metric: 'class' } as const;
 const RATES = { ...DESCENT, sparsity: 0.0005 };
@@ -25,25 +25,28 @@ const start = randomParameters(DIMENSIONS, draw);
 // The labels say nothing, so samples stay near a border and pay for the whole update.
 const vectors = Array.from({ length: ROWS }, () => draw(featureCount));
 
-export default function compareUpdates(scratch: string): void {
+export default async function compareUpdates(scratch: string): Promise<void> {
   const workspace = new Workspace();
   const rows = workspace.store(concatenate(vectors), featureCount);
-  const learn = (count: number): Lvq => {
-    const kernel = new Lvq(workspace, start, RATES);
+  const learn = (count: number, kernel = new Lvq(workspace, start, RATES)): Lvq => {
     for (let row = 0; row < count; row++) kernel.step(rows + row * vectorBytes(featureCount), row % classCount);
     return kernel;
   };
   const twin = new Twin(start, RATES);
   const examples = vectors.map((values, row) => ({ label: `${1 + (row % classCount)}`, values }));
   const wabbit = wabbitOn(scratch, examples, []);
-  const seconds = lowestCosts(ROUNDS, {
-    kernel: () => cpuSeconds(() => learn(ROWS)),
+  const seconds = await interleave(ROUNDS, {
+    // As in C, loading the parameters is not timed.
+    kernel() {
+      const loaded = learn(0);
+      return cpuSeconds(() => learn(ROWS, loaded));
+    },
     native: nativeTwin(scratch, learn(CHECKED_ROWS)),
     twin: () => cpuSeconds(() => vectors.map((values, row) => twin.step(values, row % classCount))),
     wabbit: wabbit && (() => wabbit().seconds),
   });
 
-  const rateOf = (cost?: number): string => figure(cost && ROWS / cost);
+  const rateOf = (costs?: number[]): string => spread(costs?.map((cost) => ROWS / cost));
   printTable(
     [`One update, ${featureCount} features, ${classCount} classes`, 'Updates a CPU second'],
     [
@@ -54,9 +57,9 @@ export default function compareUpdates(scratch: string): void {
     ],
   );
   checkTarget('share of samples that paid for a whole update', learn(ROWS).pace().updates / ROWS, { atLeast: 0.95 });
-  checkTarget('times the plain twin', seconds.twin / seconds.kernel, { atLeast: 6 });
-  if (seconds.wabbit) checkTarget('times Vowpal Wabbit', seconds.wabbit / seconds.kernel, { atLeast: 10 });
-  if (seconds.native) checkTarget('share of native C', seconds.native / seconds.kernel, { atLeast: 0.334 });
+  checkTarget('times the plain twin', ratios(seconds.twin, seconds.kernel), { atLeast: 6 });
+  if (seconds.wabbit) checkTarget('times Vowpal Wabbit', ratios(seconds.wabbit, seconds.kernel), { atLeast: 10 });
+  if (seconds.native) checkTarget('share of native C', ratios(seconds.native, seconds.kernel), { atLeast: 0.5 });
 }
 
 /** Builds update.c, and checks that it learns what the kernel has. */

@@ -2,7 +2,7 @@
 import { BODY_SIGNAL } from '../../../simulator/recording.ts';
 import { compact, createLearner, featureNames, restoreLearner } from '../../../src/index.ts';
 import { loadModel } from '../../../src/model/model.ts';
-import { cpuSeconds } from '../peers/timing.ts';
+import { cpuSeconds } from '../rounds.ts';
 import { checkTarget, mean, printTable } from '../report.ts';
 import { allSets, examplesIn, inScratchFolder, meanRecall, SEEDS } from './data.ts';
 
