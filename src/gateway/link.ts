@@ -1,4 +1,5 @@
 import type { Observable } from 'rxjs';
+import type { Patience } from '../store/committer.ts';
 
 /** A task's way to and from its devices, through whichever broker. */
 export interface Link {
@@ -16,7 +17,7 @@ export interface Link {
 }
 
 /** Stores a message that is for the gateway, which is acknowledged when the promise resolves. Undefined for any other. */
-export type Inbox = (topic: string, payload: Uint8Array) => Promise<unknown> | undefined;
+export type Inbox = (topic: string, payload: Uint8Array, patience?: Patience) => Promise<unknown> | undefined;
 
 export interface Logger {
   info(fields: object, message: string): void;

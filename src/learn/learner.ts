@@ -32,6 +32,8 @@ export interface Learner<Snapshot extends LearnerSnapshot = LearnerSnapshot> {
   readonly classes: readonly string[];
   /** The most classes that it has room for. */
   readonly classesMax: number;
+  /** The examples that it remembers now. Unlike a snapshot's, they change as it learns. */
+  readonly reservoir: Readonly<Reservoir>;
   /** Takes one value for each feature; NaN is a missing one. Bad input throws, and changes nothing. */
   learn(vector: ArrayLike<number>, label: string, origin?: Origin): void;
   /** Changes nothing. Before the first example the label is `unknown`, with confidence 0. */

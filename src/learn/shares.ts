@@ -43,10 +43,10 @@ function countByDevice(examples: readonly Example[]): Map<string, number> {
 function findOverLimit(counts: Map<string, number>, limit: number): string | undefined {
   let overLimit: string | undefined;
   let most = limit;
-  for (const [device, held] of counts) {
+  counts.forEach((held, device) => {
     if (held > most || (held === most && overLimit !== undefined && device < overLimit))
       [overLimit, most] = [device, held];
-  }
+  });
   return overLimit;
 }
 

@@ -15,7 +15,7 @@ import {
 import { MOMENTS_FEATURES_MAX } from './moments.ts';
 import { type DiscriminantState, OnlineDiscriminant, renewMoments, solveRows } from './online-discriminant.ts';
 import { catchUp, type Descender, exampleCountOf, isReserved, REPLAYS, type Replay, stepAndReplay } from './replay.ts';
-import { copyReservoir, offer, vectorsOf, withdraw } from './reservoir.ts';
+import { copyReservoir, offer, type Reservoir, vectorsOf, withdraw } from './reservoir.ts';
 import { spaced } from './scaling.ts';
 import { allowsDiscriminant, fixedShapeOf, type Mode, parametersOf, type SparseSnapshot } from './sparse-snapshot.ts';
 import { carryOver, concatenate, keepClasses, matrixFrom, repeat, sharpenedFeatures } from './start.ts';
@@ -75,6 +75,10 @@ export class SparseLearner implements Learner {
 
   get classes(): readonly string[] {
     return this.#classes;
+  }
+
+  get reservoir(): Readonly<Reservoir> {
+    return this.#state.reservoir;
   }
 
   get classesMax(): number {
@@ -165,11 +169,15 @@ export class SparseLearner implements Learner {
     const { lvq, standardise, discriminant } = this.#engine;
     const distances = ((predictor === 'discriminant' && discriminant) || lvq).distances(standardise(values));
     const prototypesPerClass = distances.length / this.#classes.length;
-    let [winner, nearest, rival] = [0, Infinity, Infinity];
+    let winner = 0;
+    let nearest = Infinity;
+    let rival = Infinity;
     for (let prototype = 0; prototype < distances.length; prototype++) {
-      const [classIndex, distance] = [Math.floor(prototype / prototypesPerClass), distances[prototype]];
+      const classIndex = Math.floor(prototype / prototypesPerClass);
+      const distance = distances[prototype];
       if (classIndex !== winner) rival = Math.min(rival, Math.max(nearest, distance));
-      if (distance < nearest) [winner, nearest] = [classIndex, distance];
+      if (distance < nearest) winner = classIndex;
+      if (distance < nearest) nearest = distance;
     }
     const margin = rival === nearest || this.#classes.length === 1 ? 0 : (rival - nearest) / (rival + nearest);
     return { classIndex: winner, margin };

@@ -74,8 +74,8 @@ export function differs(before: TaskPlan, plan: TaskPlan): boolean {
 
 /** What the limits of `plan` have no room for, of all that a task holds under its old one. */
 export function lossesUnder(plan: TaskPlan, { plan: before, learner, ingest }: Task): string[] {
-  const { examplesPerClass } = blankLearnerFor(plan).snapshot().reservoir;
-  const surplus = sum(learner.snapshot().reservoir.classes, ({ examples }) =>
+  const { examplesPerClass } = blankLearnerFor(plan).reservoir;
+  const surplus = sum(learner.reservoir.classes, ({ examples }) =>
     Math.max(0, examples.length - examplesPerClass),
   );
   const [kept, limits] = [ingest.recordings.status, retentionOf(plan)];

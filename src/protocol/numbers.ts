@@ -10,6 +10,17 @@ export interface NumberRules {
 
 const VALUE_BYTES = { float32: 4, int16: 2 };
 
+const POOL_LENGTH = 4096;
+let pool = { buffer: new ArrayBuffer(0), used: POOL_LENGTH };
+
+/** Zeros, for samples that are soon dropped. Short arrays share a buffer, since making one costs more than filling it. */
+export function allocateSamples(length: number): Float32Array {
+  if (length > POOL_LENGTH / 4) return new Float32Array(length);
+  if (pool.used + length >= POOL_LENGTH) pool = { buffer: new ArrayBuffer(4 * POOL_LENGTH), used: 0 };
+  pool.used += length;
+  return new Float32Array(pool.buffer, 4 * (pool.used - length), length);
+}
+
 /** How many numbers an array or a `bin` holds, if it is sound. */
 export function countNumbers(source: unknown, format: NumberRules['format'] = 'float32'): number {
   if (source instanceof Uint8Array) return Math.floor(source.length / VALUE_BYTES[format]);

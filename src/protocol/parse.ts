@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { decode, encodingOf } from './encoding.ts';
 import { type LabelMessage, PAYLOAD_BYTES_MAX } from './messages.ts';
-import { countNumbers, readNumbers } from './numbers.ts';
+import { allocateSamples, countNumbers, readNumbers } from './numbers.ts';
 import { MessageError, quote, tooLarge } from './refusal.ts';
 import { frameSchema, labelSchema, reportSchemas, vectorSchema } from './schemas.ts';
 import type { Payloads } from './topics.ts';
@@ -100,17 +100,12 @@ function holdsNamedFeatures(body: unknown): boolean {
 
 function parseFrame(body: unknown, shape: FrameShape): Frame {
   const { seq, boot, t, label, rate = shape.rate, channels: sent, format, scale } = validate(COMPILED.frame, body);
-  const names = shape.channels.map(({ name }) => name);
-  const unknownName = Object.keys(sent).find((name) => !names.includes(name));
-  if (unknownName !== undefined) {
-    throw new MessageError('channel', `the task has no channel ${quote(unknownName)}, only ${names.join(', ')}`);
+  for (const name in sent) {
+    if (shape.channels.some((channel) => channel.name === name)) continue;
+    const names = shape.channels.map((channel) => channel.name).join(', ');
+    throw new MessageError('channel', `the task has no channel ${quote(name)}, only ${names}`);
   }
 
-  // All channels share one buffer, since making one costs more than filling it.
-  const samples = new Float32Array(
-    Object.values(sent).reduce((sum: number, each) => sum + countNumbers(each, format), 0),
-  );
-  let filled = 0;
   const channels = shape.channels.map(({ name, scale: taskScale }) => {
     if (!Object.hasOwn(sent, name)) return null;
     const ownScale = typeof scale === 'object' ? (Object.hasOwn(scale, name) ? scale[name] : undefined) : scale;
@@ -120,9 +115,7 @@ function parseFrame(body: unknown, shape: FrameShape): Frame {
       format,
       scale: ownScale ?? taskScale,
     };
-    const start = filled;
-    filled += countNumbers(sent[name], format);
-    return readNumbers(sent[name], rules, samples.subarray(start, filled));
+    return readNumbers(sent[name], rules, allocateSamples(countNumbers(sent[name], format)));
   });
   if (!channels.some((channel) => channel?.length)) throw new MessageError('length', 'the frame holds no samples');
 

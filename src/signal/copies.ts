@@ -1,8 +1,8 @@
 // Varied copies of labelled windows: as another wearer, another mounting or another cut might have given them.
 import { randomNormal } from 'd3-random';
 import { findSensors } from './sensors.ts';
-import { SAMPLE_MAGNITUDE_MAX, type SignalSpec } from './spec.ts';
-import type { Window } from './windows.ts';
+import type { SignalSpec } from './spec.ts';
+import { clip, type Window } from './windows.ts';
 
 export interface LabelledWindow extends Window {
   device: string;
@@ -25,9 +25,16 @@ const SCARCE = { examples: 256, copiesEachMax: 40 };
 /** Of the windows that wait for that: 64 MB. */
 const SAMPLES_HELD_MAX = 2 ** 24;
 
+const sensors = new WeakMap<SignalSpec, number[][]>();
+
 /** Only the three-axis sensors of a window are varied, so a signal without one has no use for copies. */
 export function canVary(spec: SignalSpec): boolean {
-  return findSensors(spec).magnitudes.length > 0;
+  return sensorsOf(spec).length > 0;
+}
+
+function sensorsOf(spec: SignalSpec): number[][] {
+  if (!sensors.has(spec)) sensors.set(spec, findSensors(spec).magnitudes);
+  return sensors.get(spec) as number[][];
 }
 
 /** Takes each device's windows in order. A copy has all the fields of its window, but for its samples and its times. */
@@ -102,7 +109,7 @@ export class Varier {
 
   constructor(spec: SignalSpec, uniform: () => number) {
     this.#spec = spec;
-    this.#sensors = findSensors(spec).magnitudes;
+    this.#sensors = sensorsOf(spec);
     this.#uniform = uniform;
     this.#normal = randomNormal.source(uniform)();
   }
@@ -111,8 +118,9 @@ export class Varier {
   vary(window: Float32Array[], before?: Float32Array[]): { channels: Float32Array[]; earlierMs: number } {
     const { hop, rate } = this.#spec;
     const earlier = before ? Math.floor(this.#uniform() * hop) : 0;
+    const whole = new Float32Array(window.length * this.#spec.window);
     const channels = window.map((samples, channel) => {
-      const cut = new Float32Array(samples.length);
+      const cut = whole.subarray(channel * samples.length, (channel + 1) * samples.length);
       if (before) cut.set(before[channel].subarray(hop - earlier, hop));
       cut.set(samples.subarray(0, samples.length - earlier), earlier);
       return cut;
@@ -127,31 +135,36 @@ export class Varier {
     return { channels, earlierMs: (1000 * earlier) / rate };
   }
 
-  /** The matrix of a random rotation, from a quaternion. Four normal parts give every rotation the same chance. */
-  #turn(): number[][] {
+  /** The matrix of a random rotation, row after row, from a quaternion. Four normal parts give every rotation the same chance. */
+  #turn(): number[] {
     const isAny = this.#spec.orientation === 'any';
     const [x, y, z] = [0, 1, 2].map(() => this.#normal() * (isAny ? 1 : TURN / 2 / Math.sqrt(3)));
     const w = isAny ? this.#normal() : 1;
     const k = 2 / (w * w + x * x + y * y + z * z);
     return [
-      [1 - k * (y * y + z * z), k * (x * y - z * w), k * (x * z + y * w)],
-      [k * (x * y + z * w), 1 - k * (x * x + z * z), k * (y * z - x * w)],
-      [k * (x * z - y * w), k * (y * z + x * w), 1 - k * (x * x + y * y)],
+      ...[1 - k * (y * y + z * z), k * (x * y - z * w), k * (x * z + y * w)],
+      ...[k * (x * y + z * w), 1 - k * (x * x + z * z), k * (y * z - x * w)],
+      ...[k * (x * z - y * w), k * (y * z + x * w), 1 - k * (x * x + y * y)],
     ];
   }
 }
 
 /** In place. The gain scales the motion about its mean, and leaves gravity as strong as it was. */
-function turnAndScale(axes: Float32Array[], turn: number[][], gain: number): void {
-  const means = axes.map((samples) => samples.reduce((sum, sample) => sum + sample, 0) / samples.length);
+function turnAndScale(axes: Float32Array[], turn: number[], gain: number): void {
   const [xs, ys, zs] = axes;
+  const [meanX, meanY, meanZ] = axes.map(meanOf);
   for (let at = 0; at < xs.length; at++) {
-    const x = means[0] + gain * (xs[at] - means[0]);
-    const y = means[1] + gain * (ys[at] - means[1]);
-    const z = means[2] + gain * (zs[at] - means[2]);
-    for (let axis = 0; axis < 3; axis++) {
-      const turned = turn[axis][0] * x + turn[axis][1] * y + turn[axis][2] * z;
-      axes[axis][at] = Math.max(-SAMPLE_MAGNITUDE_MAX, Math.min(SAMPLE_MAGNITUDE_MAX, turned));
-    }
+    const x = meanX + gain * (xs[at] - meanX);
+    const y = meanY + gain * (ys[at] - meanY);
+    const z = meanZ + gain * (zs[at] - meanZ);
+    xs[at] = clip(turn[0] * x + turn[1] * y + turn[2] * z);
+    ys[at] = clip(turn[3] * x + turn[4] * y + turn[5] * z);
+    zs[at] = clip(turn[6] * x + turn[7] * y + turn[8] * z);
   }
+}
+
+function meanOf(samples: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < samples.length; at++) sum += samples[at];
+  return sum / samples.length;
 }

@@ -179,10 +179,8 @@ function finishRows(
   return cutter.filled === spec.window ? cut(spec, cutter, gridTimeMs(resampler, place + count - 1)) : undefined;
 }
 
-function clip(value: number): number {
-  if (value > SAMPLE_MAGNITUDE_MAX) return SAMPLE_MAGNITUDE_MAX;
-  if (value < -SAMPLE_MAGNITUDE_MAX) return -SAMPLE_MAGNITUDE_MAX;
-  return value;
+export function clip(value: number): number {
+  return Math.abs(value) > SAMPLE_MAGNITUDE_MAX ? Math.sign(value) * SAMPLE_MAGNITUDE_MAX : value;
 }
 
 function advance(slow: SlowChannel, timeMs: number): number {

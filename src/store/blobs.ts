@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { UNHURRIED } from './committer.ts';
 import type { StateStore } from './store.ts';
 
 /** Readers go through neighbouring values again and again. */
@@ -31,7 +32,7 @@ export class Blobs<Value extends object> {
     this.#store.put(this.#section, name, value);
     this.#underWay.set(name, value);
     // A failure fails every later commit too, and is reported there.
-    this.#store.commit().then(
+    this.#store.commit(UNHURRIED).then(
       () => this.#underWay.delete(name),
       () => {},
     );

@@ -1,4 +1,4 @@
-import type { Committer } from './committer.ts';
+import { type Committer, UNHURRIED } from './committer.ts';
 import type { StateStore } from './store.ts';
 import type { Table } from './table.ts';
 
@@ -161,7 +161,7 @@ export class Blocks {
     this.#unsaved.delete(block);
     this.#underWay.set(block, edited);
     // A failure fails every later commit too, and is reported there.
-    this.#committer.commit().then(
+    this.#committer.commit(UNHURRIED).then(
       () => this.#underWay.delete(block),
       () => {},
     );

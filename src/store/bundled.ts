@@ -6,8 +6,8 @@ interface Bundle<Item> {
 }
 
 const BUNDLE_LENGTH = 16;
-/** So many items take a few milliseconds to write. */
-const SLICE_LENGTH = 8 * BUNDLE_LENGTH;
+/** So many items take a millisecond or two to write. */
+const SLICE_LENGTH = 2 * BUNDLE_LENGTH;
 const ENDS = 'bundle-ends';
 
 /**

@@ -1,5 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RootDatabase } from 'lmdb';
+import { Deadline } from './deadline.ts';
+
+/** How long a write can wait for others to share its transaction. */
+export interface Patience {
+  readonly ms: number;
+  /** The committer sets this, and whoever waits calls it if it can wait no longer. */
+  giveUp?: () => void;
+}
+
+/** For writes that nobody waits for. */
+export const UNHURRIED: Patience = { ms: 250 };
 
 /**
  * Gathers writes into transactions, one at a time. After one has failed it writes nothing more, so the disk always holds
@@ -11,7 +22,7 @@ export class Committer {
   readonly #preparations: (() => void)[] = [];
   #staged: (() => void)[] = [];
   #latest: Promise<void> = Promise.resolve();
-  #next: Promise<void> | undefined;
+  #next: { committed: Promise<void>; deadline: Deadline } | undefined;
 
   constructor(root: RootDatabase, explain: (cause: Error) => Error) {
     this.#root = root;
@@ -38,15 +49,24 @@ export class Committer {
     }
   }
 
-  /** Resolves once all that is staged is on disk. */
-  commit(): Promise<void> {
-    this.#next ??= this.#latest.then(() => nextTurn()).then(() => this.#write());
-    this.#latest = this.#next;
-    return this.#next;
+  /** Resolves once all that is staged is on disk. A transaction rewrites several pages however little it holds. */
+  commit(patience?: Patience): Promise<void> {
+    if (!this.#next) {
+      const deadline = new Deadline();
+      this.#latest = Promise.all([this.#latest, deadline.reached])
+        .then(() => nextTurn())
+        .then(() => this.#write());
+      this.#next = { committed: this.#latest, deadline };
+    }
+    const { committed, deadline } = this.#next;
+    deadline.within(patience?.ms ?? 0);
+    if (patience) patience.giveUp = deadline.now;
+    return committed;
   }
 
   /** Resolves once no transaction is on its way, however the last one ended. */
   settled(): Promise<void> {
+    this.#next?.deadline.now();
     return this.#latest.catch(() => {});
   }
 

@@ -1,4 +1,4 @@
-import type { Committer } from './committer.ts';
+import type { Committer, Patience } from './committer.ts';
 import { packValue, type Table, unpackValue } from './table.ts';
 
 export interface Logged<Entry> {
@@ -19,10 +19,10 @@ export class Log<Entry> {
   readonly #committer: Committer;
   /** The key of each bundle, in order. */
   readonly #keys: number[];
-  /** By the position of the first entry. */
-  readonly #unread = new Map<number, { entries: Entry[]; bytes: number }>();
+  /** The latest entries, which nobody has read yet. */
+  readonly #unread: (Logged<Entry> & { bytes: number })[] = [];
   #unreadBytes = 0;
-  #open = openBundle<Entry>();
+  #open: { bundle: Bundle; bytes: number } = { bundle: [], bytes: 0 };
   #end: number;
   #committed: number;
 
@@ -41,34 +41,45 @@ export class Log<Entry> {
   }
 
   /** Resolves once the entry is on disk. Entries appended close together share one commit. It must not change afterwards. */
-  async append(entry: Entry): Promise<number> {
+  append(entry: Entry, patience?: Patience): Promise<number> {
     const packed = packValue(entry);
-    if (this.#open.bytes + packed.length > BUNDLE_BYTES_MAX) this.#closeBundle();
-    this.#open.entries.push(entry);
+    const isFull = this.#open.bytes + packed.length > BUNDLE_BYTES_MAX;
+    if (isFull) this.#closeBundle();
     this.#open.bundle.push(packed);
     this.#open.bytes += packed.length;
     const position = ++this.#end;
-    await this.#committer.commit();
-    this.#committed = position;
-    return position;
+    this.#unread.push({ position, entry, bytes: packed.length });
+    this.#unreadBytes += packed.length;
+    if (this.#unreadBytes > UNREAD_BYTES_MAX) this.#forgetThrough(position);
+    return this.#committer.commit(isFull ? undefined : patience).then(() => (this.#committed = position));
   }
 
   replace(position: number, entry: Entry): Promise<void> {
     const [{ key, value: bundle }] = this.#bundles.range({ start: position, limit: 1 });
-    this.#takeUnread(key - bundle.length + 1);
+    this.#forgetThrough(position);
     this.#bundles.put(key, bundle.with(position - key - 1, packValue(entry)));
     return this.#committer.commit();
   }
 
-  /** What is on disk after a position, up to the end of the bundle that makes it `enough` entries. */
-  read(after: number, enough: number): Logged<Entry>[] {
+  /**
+   * About `enough` of the entries that follow a position and are on disk. Those that are still on their way there are given
+   * too, up to the first that `mayLead` refuses.
+   */
+  read(after: number, enough: number, mayLead?: (entry: Entry) => boolean): Logged<Entry>[] {
     const read: Logged<Entry>[] = [];
     let position = after;
-    while (position < this.#committed && read.length < enough) {
-      const entries = this.#takeUnread(position + 1) ?? this.#readFrom(position + 1)?.map(unpackValue<Entry>);
-      if (!entries) break;
-      for (const entry of entries) read.push({ position: ++position, entry });
+    const isOnDiskOnly = (): boolean => position + 1 < (this.#unread[0]?.position ?? Infinity);
+    while (isOnDiskOnly()) {
+      const bundle = position < this.#committed && read.length < enough && this.#readFrom(position + 1);
+      if (!bundle) return read;
+      for (const packed of bundle) read.push({ position: ++position, entry: unpackValue(packed) });
     }
+    this.#forgetThrough(position);
+    for (const { entry } of this.#unread) {
+      if (read.length >= enough || (position >= this.#committed && !mayLead?.(entry))) break;
+      read.push({ position: ++position, entry });
+    }
+    this.#forgetThrough(position);
     return read;
   }
 
@@ -76,26 +87,20 @@ export class Log<Entry> {
   trimThrough(position: number): void {
     const count = this.#keys.findLastIndex((key) => key <= position) + 1;
     for (const key of this.#keys.splice(0, count)) this.#bundles.remove(key);
-    for (const first of this.#unread.keys()) if (first <= position) this.#takeUnread(first);
+    this.#forgetThrough(position);
   }
 
   #closeBundle(): void {
-    const { entries, bundle, bytes } = this.#open;
+    const { bundle } = this.#open;
     if (bundle.length === 0) return;
     this.#bundles.put(this.#end, bundle);
     this.#keys.push(this.#end);
-    if (this.#unreadBytes + bytes <= UNREAD_BYTES_MAX) {
-      this.#unread.set(this.#end - bundle.length + 1, { entries, bytes });
-      this.#unreadBytes += bytes;
-    }
-    this.#open = openBundle();
+    this.#open = { bundle: [], bytes: 0 };
   }
 
-  #takeUnread(first: number): Entry[] | undefined {
-    const unread = this.#unread.get(first);
-    this.#unread.delete(first);
-    this.#unreadBytes -= unread?.bytes ?? 0;
-    return unread?.entries;
+  #forgetThrough(position: number): void {
+    const count = position + 1 - (this.#unread[0]?.position ?? Infinity);
+    if (count > 0) for (const { bytes } of this.#unread.splice(0, count)) this.#unreadBytes -= bytes;
   }
 
   /** The rest of the bundle that holds a position, unless that has been trimmed. */
@@ -103,8 +108,4 @@ export class Log<Entry> {
     const [found] = this.#bundles.range({ start: position, limit: 1 });
     return found && found.key - found.value.length < position ? found.value.slice(position - found.key - 1) : undefined;
   }
-}
-
-function openBundle<Entry>(): { entries: Entry[]; bundle: Bundle; bytes: number } {
-  return { entries: [], bundle: [], bytes: 0 };
 }

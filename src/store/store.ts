@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Key, RootDatabase } from 'lmdb';
 import { Backlog } from './backlog.ts';
 import { Blocks, type BlockTables } from './blocks.ts';
-import { Committer } from './committer.ts';
+import { Committer, type Patience } from './committer.ts';
 import { explainWriteFailure } from './failures.ts';
 import { openDatabase } from './lmdb.ts';
 import { Log } from './log.ts';
@@ -31,7 +31,7 @@ export interface StateStore {
   put(section: string, name: string, value: unknown): void;
   remove(section: string, name: string): void;
   /** Resolves once all that was put is on disk, and can be read. */
-  commit(): Promise<void>;
+  commit(patience?: Patience): Promise<void>;
 }
 
 /** A state folder's database: the log, and the checkpoint that the log continues from. */
@@ -74,7 +74,7 @@ export class Store<Entry> {
         Array.from(state.range({ start: [task, section], end: [task, section, '\x7f'] }), ({ value }) => value as T),
       put: (section, name, value) => state.put([task, section, name], value),
       remove: (section, name) => state.remove([task, section, name]),
-      commit: () => this.commit(),
+      commit: (patience) => this.#committer.commit(patience),
     };
   }
 

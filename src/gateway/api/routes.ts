@@ -12,7 +12,6 @@ import type { StatusMessage } from '../../protocol/status.ts';
 import { VERSION } from '../../version.ts';
 import type { Logger } from '../link.ts';
 import type { Ports } from '../network/network.ts';
-import { METRICS_TYPE, metricsOf } from './metrics.ts';
 import { pageRoutes } from './pages.ts';
 import { pairingRoutes, phoneSignalOf } from './pairing.ts';
 import { explainingFailures, notFound } from './requests.ts';
@@ -64,6 +63,7 @@ export function createRoutes({ tasks, reload, publicKey, prefix, opened, logger 
     .use(bodyLimit({ maxSize: BODY_BYTES_MAX, onError: tooLarge }))
     .get('/healthz', (context) => (ports().isConnected() ? context.text('ok\n') : context.text('no broker\n', 503)))
     .get('/metrics', async (context) => {
+      const { METRICS_TYPE, metricsOf } = await import('./metrics.ts');
       const known = (await Promise.allSettled(statuses())).flatMap((each) =>
         each.status === 'fulfilled' ? [each.value] : [],
       );

@@ -34,7 +34,7 @@ export function taskRoutes(
       logger.info({ task: served.name, ...(command as object) }, 'an operator gave a command');
       return context.json(outcome);
     })
-    .get('/wanted', (context) => context.json(served.wanted()))
+    .get('/wanted', async (context) => context.json(await served.wanted()))
     .route('/refusals', refusalRoutes())
     .route('/profiles/:profile', insightRoutes())
     .route('/releases', releaseRoutes())

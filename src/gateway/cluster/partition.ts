@@ -116,7 +116,7 @@ async function sendToLearner(
 function progressReporter(
   { cluster, assignment }: Lease,
   ingest: Ingest,
-  wanted: () => WantedMessage,
+  wanted: () => Promise<WantedMessage>,
 ): { note(position: number): void; reporting$: Observable<never> } {
   let noted: Omit<Progress, 'wanted' | 'refusals'> | undefined;
   let told: Progress | undefined;
@@ -125,9 +125,10 @@ function progressReporter(
       noted = { ...ingestStatusOf(ingest), position, held: ingest.devices.held };
     },
     reporting$: every(PROGRESS_MS, async () => {
+      const { windows } = await wanted();
       const progress = noted && {
         ...noted,
-        wanted: wanted().windows,
+        wanted: windows,
         refusals: ingest.refusals
           .all()
           .sort((a, b) => a.atMs - b.atMs)

@@ -31,7 +31,7 @@ export class StreamLog implements EntryLog {
 
   constructor(lease: Lease, logBytes: number) {
     // Leases are renewed on this thread, so it is never held for long. Only a checkpoint trims the log.
-    this.limits = { stretchMs: 20, checkpointBytes: Math.min(32 * 2 ** 20, logBytes / 4) };
+    this.limits = { stretchMs: 20, checkpointMs: 10_000, checkpointBytes: Math.min(32 * 2 ** 20, logBytes / 4) };
     this.#lease = lease;
     this.#folded = this.checkpointed;
   }

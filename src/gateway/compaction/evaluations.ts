@@ -1,14 +1,16 @@
-import { ignoreElements, type Observable, type SchedulerLike } from 'rxjs';
+import { defer, EMPTY, filter, ignoreElements, merge, type Observable, type SchedulerLike, take, timer } from 'rxjs';
 import type { Verdict } from '../../compact/gate.ts';
 import type { LogEvent } from '../../pipeline/entries.ts';
 import type { Profile } from '../../pipeline/plan.ts';
-import { decide, lagOf } from '../../pipeline/release/candidates.ts';
+import { decide, lagOf, unevaluated } from '../../pipeline/release/candidates.ts';
 import { type Assessed, assessmentJob, dueOccasion } from '../../pipeline/release/history.ts';
-import type { ReleaseManager } from '../../pipeline/release/manager.ts';
-import { decidePersonally, dueWearer, type Wearer } from '../../pipeline/release/personal.ts';
+import { decidePersonally, dueWearer, type Wearer, wearersBehind } from '../../pipeline/release/personal.ts';
 import { evaluateWhenDue, isDue } from '../../pipeline/release/schedule.ts';
 import type { Logger } from '../link.ts';
+import type { ServedTask } from '../service/served-task.ts';
 import type { JobThread } from './job-thread.ts';
+
+const REST_MS = 2000;
 
 /** Something that may need evaluating. */
 interface Evaluation {
@@ -21,10 +23,11 @@ interface Evaluation {
  * decision is logged and folded before the next evaluation starts, so that it is compared with the newest release.
  */
 export function runEvaluations(
-  manager: ReleaseManager,
+  served: ServedTask,
   { compactor, logger, clock }: { compactor: JobThread; logger: Logger; clock: SchedulerLike },
-  record: (event: LogEvent) => Promise<unknown>,
 ): Observable<never> {
+  const { manager } = served.task;
+
   /** A compaction that fails costs a release, not the gateway. */
   function failed({ name, message }: Error): Verdict & { release: null } {
     if (name !== 'AbortError') logger.error({ task: manager.plan.name, cause: message }, 'compaction failed');
@@ -63,7 +66,19 @@ export function runEvaluations(
   return evaluateWhenDue(
     [...manager.plan.profiles.map(releasing), personalising, ...manager.plan.profiles.map(assessing)],
     (evaluation) => evaluation.isDue(),
-    (evaluation) => evaluation.run().then(record),
-    clock,
+    (evaluation) => evaluation.run().then((event) => served.record(event)),
+    { clock, rest$: defer(() => restOf(served, clock)) },
   ).pipe(ignoreElements());
+}
+
+/** Where all has been evaluated there is no need to look ten times a second. It ends when there may be news. */
+function restOf({ task: { manager, trainer }, batches$, outputs$ }: ServedTask, clock: SchedulerLike): Observable<unknown> {
+  if (manager.plan.profiles.some((profile) => unevaluated(manager, profile) > 0) || wearersBehind(manager).length > 0)
+    return EMPTY;
+  const { progress } = trainer;
+  return merge(
+    batches$.pipe(filter(() => trainer.progress !== progress)),
+    outputs$.pipe(filter(({ type }) => type === 'answered' || type === 'reported' || type === 'moved')),
+    timer(REST_MS, clock),
+  ).pipe(take(1));
 }

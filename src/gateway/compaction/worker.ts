@@ -2,8 +2,8 @@ import { constants, getPriority, setPriority } from 'node:os';
 import { parentPort } from 'node:worker_threads';
 import { JOBS, type Jobs } from './jobs.ts';
 
-/** Where this thread and the main one share a core, it gets a quarter. */
-const NICENESS = 5;
+/** Where this thread and the main one share a core, it gets a tenth. */
+const NICENESS = 10;
 
 try {
   // Predictions come first. Only Linux has a priority for each thread.

@@ -38,10 +38,10 @@ export function inboxOf(tasks: Tasks, { settings, log, logger, client, onBirth }
   const options = { limits: settings.limits, log, logger, isDirect: !client && !settings.broker };
   const throttles = new Map(tasks.map(({ name }) => [name, new Throttle(name, options)]));
   const ownRoots = settings.tasks.map(({ name }) => `${settings.prefix}/${name}/`);
-  return (topic, payload) => {
+  return (topic, payload, patience) => {
     const inbound = parseInbound(settings.prefix, topic);
     const throttle = inbound && throttles.get(inbound.task);
-    if (throttle) return throttle.append(entryOf(inbound.route, inbound.device, payload));
+    if (throttle) return throttle.append(entryOf(inbound.route, inbound.device, payload), patience);
     // A source's wildcard may cover the gateway's own topics, and each refusal would then cause the next.
     if (ownRoots.some((root) => topic.startsWith(root))) return undefined;
 
@@ -50,7 +50,7 @@ export function inboxOf(tasks: Tasks, { settings, log, logger, client, onBirth }
     }
     const stored = tasks
       .filter(({ sources }) => findSource(sources, topic))
-      .map(({ name }) => throttles.get(name)?.append({ ...entryOf('samples', '', payload), topic }));
+      .map(({ name }) => throttles.get(name)?.append({ ...entryOf('samples', '', payload), topic }, patience));
     return stored.length > 1 ? Promise.all(stored) : stored[0];
   };
 }

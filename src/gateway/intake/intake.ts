@@ -27,9 +27,9 @@ export class Intake {
 
   /** For a connection that serves one task, or else all that there are. */
   inboxFor(task?: string): Inbox {
-    return (topic, payload) => {
+    return (topic, payload, patience) => {
       const hold = this.#hold;
-      if (!hold) return this.#current(task)(topic, payload);
+      if (!hold) return this.#current(task)(topic, payload, patience);
       if (!hold.filters.some((filter) => fits(filter, topic))) return undefined;
       const bytes = payload.length + MESSAGE_OVERHEAD_BYTES;
       if (hold.bytes + bytes > HELD_BYTES_MAX) return Promise.reject(new Error('too much waits for the reload'));

@@ -1,6 +1,7 @@
 // Slows a sender by holding its acknowledgements, and marks the messages of one that does not slow down.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Received } from '../../pipeline/ingest/admit.ts';
+import type { Patience } from '../../store/committer.ts';
 import type { Logger } from '../link.ts';
 import type { EntryLog } from '../runtime/log.ts';
 import type { Limits } from './schema.ts';
@@ -48,7 +49,7 @@ export class Throttle {
   }
 
   /** Resolves when the message may be acknowledged. */
-  async append(received: Received): Promise<void> {
+  async append(received: Received, patience?: Patience): Promise<void> {
     const { limits, log, isDirect } = this.#options;
     const nowMs = performance.now();
     const name = received.topic ?? received.device;
@@ -64,7 +65,7 @@ export class Throttle {
     sender.unacknowledged++;
     this.#unacknowledgedBytes += bytes;
     try {
-      await log.append(this.#task, limit ? { overloaded: true, ...received } : received);
+      await log.append(this.#task, limit ? { overloaded: true, ...received } : received, patience);
       if (acknowledgeAtMs > nowMs) sender.turn = waitUntil(acknowledgeAtMs, sender.turn);
       if (sender.turn) await sender.turn;
     } finally {

@@ -3,6 +3,7 @@ import type { Duplex } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createServer as createTlsServer } from 'node:tls';
 import { Aedes, type Client, type PublishPacket } from 'aedes';
+import { writeToStream } from 'mqtt-packet';
 import { NEVER, of } from 'rxjs';
 import { PAYLOAD_BYTES_MAX } from '../../protocol/messages.ts';
 import { DEFAULT_PREFIX } from '../../protocol/topics.ts';
@@ -14,6 +15,7 @@ import { type Access, Authoriser, type Peer } from './broker/authoriser.ts';
 import { isFirstCopy } from './broker/copies.ts';
 import { BROKER_LIMITS, type BrokerLimits } from './broker/limits.ts';
 import { wasDiscarded } from './broker/packet-sizes.ts';
+import type { ClientPatience } from './broker/patience.ts';
 import { persistenceOf } from './broker/persistence.ts';
 import { bytesOfProperties, forwardedOf } from './broker/properties.ts';
 import { Retained } from './broker/retained.ts';
@@ -76,9 +78,11 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
     if (retain && !rules.isOfTask(topic) && !retained.keepForClient(packet)) {
       incidents.note('dropped', 'retained', { ...authoriser.about(client), topic });
     }
-    return inbox(topic, payload);
+    return inbox(topic, payload, patienceOf(client));
   }
 
+  // The cache is a Buffer for each of 65,536 numbers, which takes 7 MB and lengthens every full collection.
+  writeToStream.cacheNumbers = false;
   const aedes = await Aedes.createBroker({
     concurrency: 0,
     connectTimeout: limits.connectMs,
@@ -105,7 +109,10 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
         client?.conn.destroy();
         done(error);
       };
-      stored.then(() => done(null), cutOff);
+      stored.then(() => {
+        patienceOf(client)?.noteStored();
+        done(null);
+      }, cutOff);
     },
     authorizeSubscribe: (client, wanted, done) => done(null, authoriser.subscribe(client, wanted) ? wanted : null),
     authorizeForward: (client, packet) =>
@@ -204,6 +211,11 @@ export async function startBroker(inbox: Inbox, options: BrokerOptions): Promise
 
 function limiterOf(client: Client): SocketLimiter {
   return client.conn as SocketLimiter;
+}
+
+/** A will may outlive its client. */
+function patienceOf(client: Client | null): ClientPatience | undefined {
+  return client ? limiterOf(client).patience : undefined;
 }
 
 /** MQTT 5 has a broker discard what is larger than the client takes. */

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { range } from 'd3-array';
-import mqtt, { type IClientOptions, type IConnackPacket, type MqttClient } from 'mqtt';
+import type { IClientOptions, IConnackPacket, MqttClient } from 'mqtt';
 import { BehaviorSubject, filter, firstValueFrom, from, timeout } from 'rxjs';
 import { PAYLOAD_BYTES_MAX } from '../../protocol/messages.ts';
 import { asBuffer, type Inbox, type Link, type Logger } from '../link.ts';
@@ -44,6 +44,7 @@ export async function connectBroker(
   session: Pick<IClientOptions, 'clientId' | 'will'>,
   subscriber: Subscriber,
 ): Promise<ClientLink> {
+  const { default: mqtt } = await import('mqtt');
   let cause = '';
   let lack: string | undefined;
   for (const protocolVersion of [5, 4] as const) {

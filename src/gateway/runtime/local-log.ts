@@ -1,6 +1,7 @@
 import { asyncScheduler, type TimestampProvider } from 'rxjs';
 import type { Entry, LogEvent } from '../../pipeline/entries.ts';
 import { STEP_MIN_MS } from '../../pipeline/ingest/steady-clock.ts';
+import type { Patience } from '../../store/committer.ts';
 import type { Logged } from '../../store/log.ts';
 import type { Store } from '../../store/store.ts';
 import { bytesOf, type EntryLog } from './log.ts';
@@ -28,7 +29,7 @@ interface LocalLogOptions {
 /** The log of a single gateway, in its state folder. It holds acknowledgements back while its reader is far behind. */
 export class LocalLog implements EntryLog {
   /** What the runner leaves unread meanwhile waits more cheaply in the sockets. */
-  readonly limits = { stretchMs: 100, checkpointBytes: 64 * 2 ** 20 };
+  readonly limits = { stretchMs: 100, checkpointMs: 30_000, checkpointBytes: 64 * 2 ** 20 };
   readonly #store: Store<Entry>;
   readonly #options: LocalLogOptions;
   readonly #unfolded = new Map<string, number>();
@@ -61,20 +62,23 @@ export class LocalLog implements EntryLog {
     return this.#store.log.end;
   }
 
-  async append(task: string, event: LogEvent): Promise<number> {
+  async append(task: string, event: LogEvent, patience?: Patience): Promise<number> {
     if (this.#isStopping) throw closing();
     if (event.type === 'received') this.#admit(task, bytesOf(event));
     const foldedBytesMin = this.#bytes.appended - UNFOLDED_BYTES_MAX;
     const atMs = (this.#options.clock ?? asyncScheduler).now();
     let position: number;
     try {
-      position = await this.#store.log.append(Object.assign({ task, atMs }, event, this.#stepFor(task, atMs)));
+      const entry = Object.assign({ task, atMs }, event, this.#stepFor(task, atMs));
+      const stored = this.#store.log.append(entry, mayLead(entry) ? patience : undefined);
+      this.#wake();
+      position = await stored;
     } catch (cause) {
       this.#fault ??= { cause };
       this.stop();
       throw cause;
     }
-    this.#wake();
+    if (this.#folded < position) this.#wake();
     // Every acknowledgement waits for the same distance, so that they keep their order.
     const isNear = (): boolean => this.#folded >= position - UNFOLDED_MAX && this.#bytes.folded >= foldedBytesMin;
     if (!isNear()) await new Promise<void>((resolve, reject) => this.#held.push({ isNear, resolve, reject }));
@@ -88,7 +92,7 @@ export class LocalLog implements EntryLog {
   async *read(): AsyncGenerator<Logged<Entry>[]> {
     try {
       while (!this.#fault && (!this.#isStopping || this.#folded < this.end)) {
-        const batch = this.#store.log.read(this.#folded, BATCH_SIZE);
+        const batch = this.#store.log.read(this.#folded, BATCH_SIZE, mayLead);
         if (batch.length === 0 && (await this.#isWoken())) continue;
         yield batch;
         this.#noteFolded(batch);
@@ -148,11 +152,21 @@ export class LocalLog implements EntryLog {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, IDLE_MS, false);
       this.#wake = () => {
+        this.#wake = () => {};
         clearTimeout(timer);
-        resolve(true);
+        // What the other sockets have brought in this turn joins the batch.
+        setImmediate(resolve, true);
       };
     });
   }
+}
+
+/**
+ * Samples are folded while they are on their way to the disk, so that a prediction does not wait for it. If they never get
+ * there they were not acknowledged, and come again. Whatever can move a release waits, and so does all that follows it.
+ */
+function mayLead(entry: Entry): boolean {
+  return entry.type === 'received' && entry.route === 'samples';
 }
 
 function uptimeMs(): number {

@@ -1,6 +1,7 @@
 import { sum } from 'd3-array';
 import type { Entry, LogEvent } from '../../pipeline/entries.ts';
 import { bytesOfRecord } from '../../pipeline/repartition.ts';
+import type { Patience } from '../../store/committer.ts';
 import type { Logged } from '../../store/log.ts';
 
 /** A durable log with its checkpoint: lmdb on a single gateway, and JetStream on a cluster. */
@@ -8,10 +9,10 @@ export interface EntryLog {
   /** The position that the saved state belongs to, and how far the log is known to reach. */
   readonly checkpointed: number;
   readonly end: number;
-  /** How long its runner may keep the thread, and how many bytes it may fold between two checkpoints. */
-  readonly limits: { stretchMs: number; checkpointBytes: number };
+  /** How long its runner may keep the thread, and how long and how many bytes it may fold between two checkpoints. */
+  readonly limits: { stretchMs: number; checkpointMs: number; checkpointBytes: number };
   /** Resolves with the entry's position once it is durable. */
-  append(task: string, event: LogEvent): Promise<number>;
+  append(task: string, event: LogEvent, patience?: Patience): Promise<number>;
   /** How many of a task's entries wait to be folded. */
   unfolded(task: string): number;
   /**
@@ -19,7 +20,7 @@ export interface EntryLog {
    * idle log gives an empty one each second.
    */
   read(): AsyncIterable<Logged<Entry>[]>;
-  /** Writes what was saved ahead of a checkpoint. */
+  /** Resolves once all that has been read, or saved ahead of a checkpoint, is durable. */
   commit(): Promise<void>;
   /** Takes whatever `save` writes as the state at this position, all or nothing. */
   checkpoint(position: number, save: () => void): Promise<void>;

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { BehaviorSubject, filter, firstValueFrom, type Observable, type OperatorFunction, Subject } from 'rxjs';
+import { BehaviorSubject, catchError, EMPTY, filter, firstValueFrom, type Observable, type OperatorFunction, Subject } from 'rxjs';
 import type { Entry, LogEvent } from '../../pipeline/entries.ts';
 import { explainDamage } from '../../store/failures.ts';
 import type { Logged } from '../../store/log.ts';
@@ -13,9 +13,11 @@ export interface Checkpointed {
   save(): void;
 }
 
-const CHECKPOINT = { intervalMs: 10_000, entriesMax: 100_000 };
+const CHECKPOINT_ENTRIES_MAX = 100_000;
 /** From this share of any limit on, the state is written in slices, which leaves the checkpoint short. */
 const SAVING_AHEAD_FROM = 0.8;
+/** A fold that is further behind has no promptness to keep, and would change the slices before the checkpoint. */
+const SAVING_AHEAD_LAG_MAX = 500;
 
 /** The fold threw, and would again on every restart while this entry is in the log. */
 export class FoldError extends Error {
@@ -52,6 +54,11 @@ export class Runner {
     this.log = log;
     this.#folded$ = new BehaviorSubject(log.checkpointed);
     this.#saved = { position: log.checkpointed, atMs: performance.now(), bytesSince: 0 };
+  }
+
+  /** Fires at once, and then after each batch, for as long as the fold runs. */
+  get batches$(): Observable<unknown> {
+    return this.#folded$.pipe(catchError(() => EMPTY));
   }
 
   /** Folds a task's entries from here on, and gives what the fold says. It goes on whether or not anyone listens. */
@@ -115,13 +122,17 @@ export class Runner {
     const bytes = this.#states().reduce((sum, { unsavedBytes }) => sum + unsavedBytes, saved.bytesSince);
     const elapsedMs = performance.now() - saved.atMs;
     const share = Math.max(
-      elapsedMs / CHECKPOINT.intervalMs,
-      entries / CHECKPOINT.entriesMax,
+      elapsedMs / this.log.limits.checkpointMs,
+      entries / CHECKPOINT_ENTRIES_MAX,
       bytes / this.log.limits.checkpointBytes,
     );
     if (entries === 0 || share < SAVING_AHEAD_FROM) return;
+    if (share >= 1) return this.#checkpoint();
+    if (this.log.end - this.#folded$.value > SAVING_AHEAD_LAG_MAX) return;
     saved.ahead ??= this.#saveAhead();
-    await (share < 1 && !saved.ahead.next().done ? this.log.commit() : this.#checkpoint());
+    if (saved.ahead.next().done) return this.#checkpoint();
+    // A failure fails every later commit too, and is reported there.
+    this.log.commit().catch(() => {});
   }
 
   *#saveAhead(): Generator<void> {

@@ -1,16 +1,17 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import {
   concatMap,
   distinctUntilChanged,
+  exhaustMap,
   ignoreElements,
-  map,
   type Observable,
   switchMap,
   type TimestampProvider,
   timer,
 } from 'rxjs';
 import type { Ingest } from '../../pipeline/ingest/ingest.ts';
-import { wantedLabels } from '../../pipeline/ingest/wanted.ts';
+import { listWanted } from '../../pipeline/ingest/wanted.ts';
 import { encode } from '../../protocol/encoding.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import { type TaskAddress, topicOf } from '../../protocol/topics.ts';
@@ -23,26 +24,39 @@ const RENEWAL_MS = 5000;
 const REST_FACTOR = 50;
 
 /** Gives a way to ask which windows the task most wants labelled, however often. */
-export function trackWanted(ingest: Ingest, clock: TimestampProvider): () => WantedMessage {
+export function trackWanted(ingest: Ingest, clock: TimestampProvider): () => Promise<WantedMessage> {
   let latest: { message: WantedMessage; learned: number; atMs: number; restMs: number } | undefined;
+  let renewing: Promise<WantedMessage> | undefined;
 
-  return () => {
-    const { learned } = ingest.predictor;
-    const atMs = performance.now();
-    if (latest) {
-      const isSettled = learned === latest.learned && latest.message.windows.length > 0;
-      if (atMs - latest.atMs < Math.max(latest.restMs, isSettled ? RENEWAL_MS : 0)) return latest.message;
+  async function renew(): Promise<WantedMessage> {
+    const [{ learned }, atMs] = [ingest.predictor, performance.now()];
+    const listing = listWanted(ingest, clock.now());
+    for (let workMs = 0; ; await nextTurn()) {
+      const startMs = performance.now();
+      const { done, value: message } = listing.next();
+      workMs += performance.now() - startMs;
+      if (!done) continue;
+      latest = { message, learned, atMs, restMs: REST_FACTOR * workMs };
+      return message;
     }
-    const message = wantedLabels(ingest, clock.now());
-    latest = { message, learned, atMs, restMs: REST_FACTOR * (performance.now() - atMs) };
-    return message;
+  }
+
+  return async () => {
+    if (latest) {
+      const isSettled = ingest.predictor.learned === latest.learned && latest.message.windows.length > 0;
+      if (performance.now() - latest.atMs < Math.max(latest.restMs, isSettled ? RENEWAL_MS : 0)) return latest.message;
+    }
+    renewing ??= renew().finally(() => {
+      renewing = undefined;
+    });
+    return renewing;
   };
 }
 
 /** Keeps that list retained. */
-export function askForLabels(current: () => WantedMessage, address: TaskAddress, link: Link): Observable<never> {
+export function askForLabels(current: () => Promise<WantedMessage>, address: TaskAddress, link: Link): Observable<never> {
   return link.connected$.pipe(
-    switchMap(() => timer(0, POLL_MS).pipe(map(current), distinctUntilChanged<WantedMessage>(isDeepStrictEqual))),
+    switchMap(() => timer(0, POLL_MS).pipe(exhaustMap(current), distinctUntilChanged<WantedMessage>(isDeepStrictEqual))),
     concatMap((message) => link.retain(topicOf(address, 'wanted'), encode(message, 'json'))),
     ignoreElements(),
   );

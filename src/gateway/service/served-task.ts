@@ -49,7 +49,7 @@ export class ServedTask {
   readonly partitions: Partitions | undefined;
   /** The release that the broker is known to retain for each profile. */
   readonly retained = new Map<string, number>();
-  readonly wanted: () => WantedMessage;
+  readonly wanted: () => Promise<WantedMessage>;
   readonly #runner: Runner;
   readonly #warningSources = new Set<() => Warning[]>();
   readonly #signedBytes = new WeakMap<Uint8Array, Uint8Array>();
@@ -58,7 +58,7 @@ export class ServedTask {
     this.task = task;
     this.signer = signer;
     this.partitions = partitions;
-    this.wanted = partitions ? () => partitions.wanted() : trackWanted(task.ingest, clock);
+    this.wanted = partitions ? async () => partitions.wanted() : trackWanted(task.ingest, clock);
     this.#runner = runner;
     this.#warningSources.add(() => refusalWarnings(this.refusals(), task.devices, clock.now()));
     this.outputs$ = runner.start(task.plan.name, task, foldTask(task));
@@ -68,11 +68,20 @@ export class ServedTask {
     return this.task.plan.name;
   }
 
+  get batches$(): Observable<unknown> {
+    return this.#runner.batches$;
+  }
+
   /** Logs something, and resolves with its position once the fold has seen it. */
   async record(event: LogEvent): Promise<number> {
     const release = 'decision' in event ? event.decision.release : null;
     if (release && this.partitions) release.number = await this.partitions.claimNumber(release.number);
     return this.#runner.record(this.name, event);
+  }
+
+  /** Resolves once all that has been folded would survive a crash. */
+  durable(): Promise<void> {
+    return this.#runner.log.commit();
   }
 
   /** Checks a command, logs it, and gives what the fold made of it. A refusal is a `MessageError`. */

@@ -15,6 +15,7 @@ import {
   type SchedulerLike,
   startWith,
   switchMap,
+  takeWhile,
   tap,
   timer,
 } from 'rxjs';
@@ -80,7 +81,7 @@ export function serveTask(served: ServedTask, serving: ServiceContext): Observab
     answerDevices(outputs$, serving),
     publishReleases(served, serving).pipe(map((value): Announcement => ({ type: 'release', value }))),
     publishOccurrences(task.ingest.history.outbox, outputs$, {
-      publish: (publication) => publishOver(link, address, publication),
+      publish: (publication) => served.durable().then(() => publishOver(link, address, publication)),
       record: (published) => served.record(published),
     }),
     publishInputs(served, serving),
@@ -89,7 +90,7 @@ export function serveTask(served: ServedTask, serving: ServiceContext): Observab
     askForLabels(() => served.wanted(), address, link),
     publishStatus(served, serving),
     recordTicks(served, serving.clock),
-    runEvaluations(task.manager, serving, (event) => served.record(event)),
+    runEvaluations(served, serving),
   );
 }
 
@@ -153,9 +154,12 @@ function publishStatus(served: ServedTask, serving: ServiceContext): Observable<
 /** The fold has no clock of its own, so it is told that time passes for stragglers, canaries and silent devices. */
 function recordTicks(served: ServedTask, clock: SchedulerLike): Observable<never> {
   const { task } = served;
-  const isReviewDue = (count: number): boolean =>
-    count % TICKS_PER_REVIEW === 0 && rolloutsUnderWay(task.manager).length > 0;
-  return timer(0, TICK_INTERVAL_MS).pipe(
+  const isRollingOut = (): boolean => rolloutsUnderWay(task.manager).length > 0;
+  const isReviewDue = (count: number): boolean => count % TICKS_PER_REVIEW === 0 && isRollingOut();
+  const needsTime = (): boolean => task.devices.needTime || isRollingOut();
+  return served.batches$.pipe(
+    filter(needsTime),
+    exhaustMap(() => timer(TICK_INTERVAL_MS, TICK_INTERVAL_MS).pipe(takeWhile(needsTime))),
     filter(
       (count) => task.devices.waiting.size > 0 || task.devices.dueInOrder(clock.now()).length > 0 || isReviewDue(count),
     ),

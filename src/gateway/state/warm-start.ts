@@ -4,7 +4,7 @@ import { converterOf, isUnnamed } from '../../pipeline/conversion.ts';
 import { labelledWindows, readExamples } from '../../pipeline/examples.ts';
 import { makesCopies } from '../../pipeline/plan.ts';
 import type { Task } from '../../pipeline/task.ts';
-import { openRecordings, type ReadOptions } from '../../recordings/open.ts';
+import type { ReadOptions } from '../../recordings/open.ts';
 import type { Bank } from '../../signal/bank.ts';
 import type { SignalSpec } from '../../signal/spec.ts';
 import type { Logger } from '../link.ts';
@@ -53,6 +53,7 @@ async function adoptLearner({ plan: { name, space }, trainer }: Task, path: stri
 async function learnRecordings({ plan, trainer }: Task, paths: string[], options: ReadOptions): Promise<void> {
   const { name, space } = plan;
   const columns = space.bank || isUnnamed(space.names) ? undefined : space.names;
+  const { openRecordings } = await import('../../recordings/open.ts');
   const data = await openRecordings(paths, { ...options, columns, signal: space.bank?.spec });
   if (!space.bank && data.columns.length !== space.names.length) {
     throw new Error(

@@ -1,7 +1,7 @@
 import { sum } from 'd3-array';
 import type { Mixture } from '../../dissimilarity/mixture.ts';
 import { checkLabel, createExample, type Example, type Learner, type Origin, readVector } from '../learner.ts';
-import { offer, withdraw } from '../reservoir.ts';
+import { offer, type Reservoir, withdraw } from '../reservoir.ts';
 import { type Classifier, createClassifier } from './classify.ts';
 import type { CustomMeasures } from './distance-function.ts';
 import { classesMaxOf } from './settings.ts';
@@ -30,6 +30,10 @@ export abstract class MixtureLearner implements Learner {
     this.state = copySnapshot(snapshot);
     this.customs = customs;
     this.#classes = Object.freeze(snapshot.reservoir.classes.map(({ label }) => label));
+  }
+
+  get reservoir(): Readonly<Reservoir> {
+    return this.state.reservoir;
   }
 
   get classes(): readonly string[] {

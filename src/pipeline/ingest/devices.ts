@@ -112,6 +112,11 @@ export class Devices {
     return [...this.waiting].reduce((sum, device) => sum + heldBy(device), 0);
   }
 
+  /** Whether any will change by time alone. */
+  get needTime(): boolean {
+    return this.waiting.size + this.#timed.size > 0;
+  }
+
   /** By name, since the order in which they began to wait does not survive a restart. */
   waitingInOrder(): Device[] {
     return [...this.waiting].sort(byName);

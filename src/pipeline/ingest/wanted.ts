@@ -1,5 +1,6 @@
 // Which unlabelled windows would teach the most. A view of the state: asking changes nothing.
 import { measureScaling } from '../../learn/scaling.ts';
+import type { Prediction } from '../../model/model.ts';
 import type { WantedMessage } from '../../protocol/messages.ts';
 import type { Unlabelled } from '../../store/backlog.ts';
 import { isPartial } from '../plan.ts';
@@ -16,18 +17,34 @@ const DOUBTFUL_SHARE = 0.05;
 const EXPLORING_EXAMPLES = 30;
 /** The very farthest window is an outlier more often than a new kind, so this share of the farthest is passed over. */
 const OUTLYING_SHARE = 0.2;
+/** So many windows take under a millisecond to classify. */
+const SLICE_LENGTH = 128;
 
 export function wantedLabels(ingest: Ingest, nowMs: number): WantedMessage {
-  const { learner, learned } = ingest.predictor;
-  const candidates = sampleBacklog(ingest, nowMs)
+  const listing = listWanted(ingest, nowMs);
+  for (;;) {
+    const { done, value } = listing.next();
+    if (done) return value;
+  }
+}
+
+/** The same in slices, with a pause after each. The learner may change meanwhile. */
+export function* listWanted(ingest: Ingest, nowMs: number): Generator<void, WantedMessage> {
+  const candidates: (Prediction & { window: Unlabelled })[] = [];
+  for (const [at, window] of sampleBacklog(ingest, nowMs).entries()) {
+    if (at % SLICE_LENGTH === 0) yield;
     // No label can reach a clock that its device has left.
-    .filter(({ device, clock }) => ingest.devices.get(device)?.timeline.clock === clock)
-    .map((window) => ({ window, ...learner.predict(window.values) }));
+    if (ingest.devices.get(window.device)?.timeline.clock !== window.clock) continue;
+    const { label, confidence } = ingest.predictor.learner.predict(window.values);
+    candidates.push({ window, label, confidence });
+  }
+  yield;
+  const { learner, learned } = ingest.predictor;
   const isExploring = learned < EXPLORING_EXAMPLES || learner.classes.length < 2;
   const doubtful = candidates
     .sort((a, b) => a.confidence - b.confidence)
     .slice(0, isExploring ? undefined : Math.max(2 * WANTED_MAX, DOUBTFUL_SHARE * candidates.length));
-  const windows = representatives(doubtful, WANTED_MAX).map(({ window, label, confidence }) => ({
+  const windows = (yield* representatives(doubtful, WANTED_MAX)).map(({ window, label, confidence }) => ({
     device: window.device,
     from: Math.floor(window.firstMs),
     to: Math.ceil(window.lastMs) + 1,
@@ -48,16 +65,17 @@ export function sampleBacklog(ingest: Ingest, nowMs: number): Unlabelled[] {
 }
 
 /** The first window, and then each time one that is far from all those already chosen. */
-function representatives<Candidate extends { window: Unlabelled }>(
+function* representatives<Candidate extends { window: Unlabelled }>(
   candidates: Candidate[],
   count: number,
-): Candidate[] {
+): Generator<void, Candidate[]> {
   if (candidates.length <= count) return candidates;
   const vectors = candidates.map(({ window }) => window.values);
   const { gains } = measureScaling([vectors]);
   const gaps = new Float64Array(vectors.length).fill(Infinity);
   const chosen = new Set([0]);
   for (let latest = 0; chosen.size < count; chosen.add(latest)) {
+    yield;
     for (const [at, values] of vectors.entries()) {
       gaps[at] = Math.min(gaps[at], squaredDistance(values, vectors[latest], gains));
     }

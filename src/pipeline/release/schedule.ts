@@ -1,5 +1,6 @@
 import {
   concatMap,
+  defaultIfEmpty,
   defer,
   EMPTY,
   from,
@@ -40,16 +41,19 @@ export function isDue(lag: Lag, intervalMs: number): boolean {
   return lag.sinceEvaluatedMs >= Math.max(intervalMs, grown ? 0 : PATIENCE_MS);
 }
 
-/** Evaluates each profile when it is due by the clock, one at a time, so that work never queues up behind a slow compaction. */
+/**
+ * Evaluates each profile when it is due by the clock, one at a time, so that work never queues up behind a slow compaction.
+ * After each round it waits for `rest$`.
+ */
 export function evaluateWhenDue<Profile, Result>(
   profiles: Profile[],
   due: (profile: Profile) => boolean,
   evaluate: (profile: Profile) => ObservableInput<Result>,
-  clock?: SchedulerLike,
+  { clock, rest$ = EMPTY }: { clock?: SchedulerLike; rest$?: Observable<unknown> } = {},
 ): Observable<Result> {
   const round$ = from(profiles).pipe(concatMap((profile) => defer(() => (due(profile) ? evaluate(profile) : EMPTY))));
   return timer(POLL_MS, clock).pipe(
     concatMap(() => round$),
-    repeat(),
+    repeat({ delay: () => rest$.pipe(defaultIfEmpty(undefined)) }),
   );
 }

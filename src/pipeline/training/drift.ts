@@ -98,7 +98,7 @@ export function watchError(trainer: Monitored, { device, label, values }: Exampl
 export function moveOn({ drift, learner, holdOut }: Monitored, { device, label }: Example): void {
   const { shifts, arrivals } = drift;
   if (shifts.length === 0 || arrivals.push({ device, label }) < ARRIVALS_PER_ROUND) return;
-  const { reservoir } = learner.snapshot();
+  const { reservoir } = learner;
   const full = reservoir.classes.filter(({ seen, examples }) => seen > examples.length).map(({ label }) => label);
   // Only one example in eight is held out, so at the same pace those are renewed long before the others.
   const ids = new Set([
@@ -135,7 +135,7 @@ function extentOf({ drift, learner, classCounts }: Monitored, label: string): Ex
   const known = drift.extents.find((each) => each.label === label);
   if (known && Math.abs(count - known.count) < Math.min(known.count, REMEASURE_EXAMPLES)) return known.extent;
 
-  const sample = learner.snapshot().reservoir.classes.find((each) => each.label === label);
+  const sample = learner.reservoir.classes.find((each) => each.label === label);
   if (!sample) return undefined;
   const extent = measureExtent(vectorsOf(sample));
   const others = drift.extents.filter((each) => each !== known && classCounts.has(each.label));

@@ -4,7 +4,7 @@ import type { FittedMixture } from '../../dissimilarity/mixture.ts';
 import { blankLike, createLearner, type LearnerSettings, restoreLearner } from '../../learn/create.ts';
 import { createHoldOut, type HoldOut, reviseHoldOut, trainOrHoldOut, withdrawExamples } from '../../learn/hold-out.ts';
 import type { Example, Learner, LearnerSnapshot } from '../../learn/learner.ts';
-import { type Reservoir, recordedCount } from '../../learn/reservoir.ts';
+import { type ClassSample, type Reservoir, recordedCount } from '../../learn/reservoir.ts';
 import { type Revision, revised } from '../../learn/revision.ts';
 import type { StateStore } from '../../store/store.ts';
 import { type Convert, convertExamples } from '../conversion.ts';
@@ -158,7 +158,9 @@ export class Trainer {
   /** Held-out ones too, and no copies. */
   get rememberedCount(): number {
     if (this.#counted?.progress !== this.progress) {
-      this.#counted = { progress: this.progress, count: this.#remembered().filter(({ isCopy }) => !isCopy).length };
+      let count = 0;
+      for (const { examples } of this.#samples()) for (const { isCopy } of examples) if (!isCopy) count++;
+      this.#counted = { progress: this.progress, count };
     }
     return this.#counted.count;
   }
@@ -239,10 +241,12 @@ export class Trainer {
     };
   }
 
+  #samples(): ClassSample[] {
+    return [...this.learner.reservoir.classes, ...this.holdOut.reservoir.classes];
+  }
+
   #remembered(): Example[] {
-    return [this.learner.snapshot().reservoir, this.holdOut.reservoir].flatMap(({ classes }) =>
-      classes.flatMap(({ examples }) => examples),
-    );
+    return this.#samples().flatMap(({ examples }) => examples);
   }
 
   #count(label: string, change: number): void {

@@ -1,7 +1,7 @@
 // The built `whittle serve` in a process of its own, and what Linux says about it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -9,6 +9,7 @@ import { fileURLToPath } from 'node:url';
 
 const COMMAND = fileURLToPath(new URL('../../../dist/src/cli/main.js', import.meta.url));
 const TICK_MS = 10;
+const SECTOR_BYTES = 512;
 const SAMPLING_MS = 200;
 
 export async function serve(config: object, nodeFlags: string[]) {
@@ -46,8 +47,14 @@ export async function serve(config: object, nodeFlags: string[]) {
     },
     /** How long the main thread has been ready with no core to run on. */
     waitedMs: () => Number(read('schedstat').split(' ')[1]) / 1e6,
-    /** What it has caused to be sent to the disk. */
-    writtenBytes: () => Number(/^write_bytes: (\d+)/m.exec(read('io'))[1]),
+    /** Whether it has written anything shows here. How much does not, since Linux counts whole runs of cached pages. */
+    dirtiedBytes: () => Number(/^write_bytes: (\d+)/m.exec(read('io'))[1]),
+    /** To the disk of its state folder, by anyone, with the file system's journal. */
+    writtenBytes() {
+      const { dev } = statSync(folder);
+      const stat = `/sys/dev/block/${(dev >> 8) & 0xfff}:${(dev & 0xff) | ((dev >> 12) & 0xfff00)}/stat`;
+      return existsSync(stat) ? SECTOR_BYTES * Number(readFileSync(stat, 'utf8').trim().split(/\s+/)[6]) : Number.NaN;
+    },
     memory,
     /** The most memory that it has had while something was going on, and what that gave. */
     async peakDuring(work: Promise<unknown>) {

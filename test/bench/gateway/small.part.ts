@@ -7,36 +7,33 @@ import { SIGNAL } from './frames.ts';
 import { cellsOf, column, frameOf, ROUNDS, secondsOr, withGateway } from './setup.ts';
 
 const DEVICES = 20;
-/** One device in ten labels, each with its own class. */
-const TEACHERS = [0, 10, 20, 30, 40, 50];
-const TEACHING_FRAMES = 120;
+const TEACHING_FRAMES = 60;
 /** Longer than the last compaction, the compactor's wait for another, and a checkpoint. */
-const SETTLING_SECONDS = { streaming: 45, silent: 15 };
+const SETTLING_SECONDS = { streaming: 45, silent: 35 };
 
 async function measureCosts(gateway, work: Promise<unknown>) {
   const [startMs, cpuMs, bytes] = [performance.now(), gateway.cpuMs().all, gateway.writtenBytes()];
+  const dirtied = gateway.dirtiedBytes();
   const { resident, own } = await gateway.peakDuring(work);
   const elapsedMs = performance.now() - startMs;
+  const writtenBytes = gateway.dirtiedBytes() === dirtied ? 0 : gateway.writtenBytes() - bytes;
   return {
     core: (100 * (gateway.cpuMs().all - cpuMs)) / elapsedMs,
     resident,
     own,
-    written: ((gateway.writtenBytes() - bytes) / 2 ** 20) * (3_600_000 / elapsedMs),
+    written: (writtenBytes / 2 ** 20) * (3_600_000 / elapsedMs),
   };
 }
 
 export default function () {
   return withGateway({ signal: SIGNAL }, async (gateway) => {
-    const teachers = await connectFleet(gateway.url, TEACHERS.length, TASK, (_topic, at, nth) =>
-      frameOf(`${TASK.topic}/${at}`, TEACHERS[at], nth),
-    );
-    await teachers.burst(TEACHING_FRAMES);
-    teachers.close();
+    // Frames are labelled where the device's number ends in 0.
     const fleet = await connectFleet(gateway.url, DEVICES, TASK, (topic, device, nth) =>
-      frameOf(topic, 10 * device + 1, TEACHING_FRAMES + nth),
+      frameOf(topic, 10 * device + Number(nth >= TEACHING_FRAMES), nth),
     );
+    await fleet.burst(TEACHING_FRAMES);
     await fleet.pace(SETTLING_SECONDS.streaming, 0);
-    const { streaming } = await interleave(ROUNDS, { streaming: () => measureCosts(gateway, fleet.pace(secondsOr(20), 0)) });
+    const { streaming } = await interleave(ROUNDS, { streaming: () => measureCosts(gateway, fleet.pace(secondsOr(30), 0)) });
     await sleep(1000 * SETTLING_SECONDS.silent);
     const silent = [await measureCosts(gateway, sleep(1000 * secondsOr(20)))];
     fleet.close();

@@ -9,12 +9,19 @@ import { Store } from '../../../src/store/store.ts';
 const { tape, clockOffsetMs, sabotage } = JSON.parse(process.env.FAULTS);
 
 const { checkpoint, stateOf } = Store.prototype;
-Store.prototype.checkpoint = function (position, save) {
+Store.prototype.checkpoint = async function (position, save) {
+  await this.commit();
   const entries = this.log.read(this.checkpointed, Infinity).filter((logged) => logged.position <= position);
   const file = join(tape, `${this.checkpointed}-${position}`);
   writeFileSync(`${file}.new`, serialize(entries));
   renameSync(`${file}.new`, `${file}.entries`);
   return checkpoint.call(this, position, save);
+};
+
+const { read } = LocalLog.prototype;
+LocalLog.prototype.read = function () {
+  this.limits.checkpointMs = 10_000;
+  return read.call(this);
 };
 
 const [wallClock, stopwatch] = [Date.now, performance.now.bind(performance)];

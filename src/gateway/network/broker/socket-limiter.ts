@@ -2,6 +2,7 @@ import { Duplex } from 'node:stream';
 import { IN_FLIGHT_MAX } from '../broker-terms.ts';
 import type { BrokerLimits } from './limits.ts';
 import { PacketSizes } from './packet-sizes.ts';
+import { ClientPatience } from './patience.ts';
 import { SendQuota } from './send-quota.ts';
 
 /**
@@ -9,6 +10,7 @@ import { SendQuota } from './send-quota.ts';
  * write at once, since aedes would make a publisher wait for its slowest subscriber, and cuts off one that stalls.
  */
 export class SocketLimiter extends Duplex {
+  readonly patience = new ClientPatience();
   readonly #socket: Duplex;
   readonly #limits: BrokerLimits;
   readonly #onCut: (cause: 'size' | 'stalled') => void;
@@ -24,6 +26,7 @@ export class SocketLimiter extends Duplex {
 
     const sizes = new PacketSizes(limits);
     socket.on('data', (chunk: Buffer) => {
+      this.patience.noteArrival();
       const passed = sizes.filter(chunk);
       if (!passed) return this.#cut('size');
       for (const bytes of passed) if (!this.push(bytes)) socket.pause();

@@ -1,5 +1,7 @@
 // Cuts windows from recorded frames, as they were cut when the frames came.
 import { computeBank } from '../../../kernel/bank.ts';
+import { concatenate } from '../../../learn/start.ts';
+import { splitRows } from '../../../learn/vectors.ts';
 import type { FeatureSpace } from '../../../model/inputs.ts';
 import { UPSAMPLING_MAX } from '../../../protocol/parse.ts';
 import { newestMsOf } from '../../../signal/resample.ts';
@@ -88,7 +90,7 @@ export function windowAt(
     for (const frame of framesFor(plan, recordings, chunk, fromMs - periodMs, toMs)) {
       const rest = sliceFrame(frame, rowAt(frame, fromMs - frame.periodMs / 2), frame.length);
       cutRecorded(spec, cutter, rest, (window) => {
-        found ??= { ...window, channels: window.channels.map((samples) => samples.slice()) };
+        found ??= { ...window, channels: splitRows(concatenate(window.channels), spec.window) };
       });
       if (found)
         return Math.abs(found.firstMs - fromMs) <= Math.max(periodMs, frame.periodMs) ? found.channels : undefined;

@@ -1,4 +1,5 @@
 // A frame or a vector as a recording holds it: in 16 bits a sample where that loses nothing of note, and else in float32.
+import { allocateSamples } from '../../../protocol/numbers.ts';
 import { SLACK_MS } from '../labels.ts';
 
 /** Sample `at` of a channel that is not slow was taken at `startMs + at * periodMs`. A vector is one row of one channel. */
@@ -59,7 +60,10 @@ export function packFrame(
     place += 8;
     for (let at = 0; at < samples.length; at++, place += 2) {
       const sample = samples[at];
-      view.setUint16(place, Number.isNaN(sample) ? MISSING : (sample - lowest) / step + 0.5 || 0);
+      const steps = Number.isNaN(sample) ? MISSING : ((sample - lowest) / step + 0.5) | 0;
+      // Node 20 does not inline a DataView's methods.
+      bytes[place] = steps >> 8;
+      bytes[place + 1] = steps;
     }
   }
   return bytes;
@@ -69,17 +73,19 @@ export function unpackFrame(bytes: Uint8Array): RecordedFrame {
   const view = viewOf(bytes);
   const channels: RecordedFrame['channels'] = [];
   for (let place = HEADER_BYTES; place < bytes.length; ) {
-    const [encoding, samples] = [view.getUint8(place), new Float32Array(view.getUint32(place + 1))];
+    const encoding = view.getUint8(place);
+    const samples = allocateSamples(view.getUint32(place + 1));
     place += CHANNEL_HEADER_BYTES;
     channels.push(encoding === ABSENT ? null : samples);
     if (encoding !== STEPS) {
       for (let at = 0; at < samples.length; at++, place += 4) samples[at] = view.getFloat32(place);
       continue;
     }
-    const [lowest, step] = [view.getFloat32(place), view.getFloat32(place + 4)];
+    const lowest = view.getFloat32(place);
+    const step = view.getFloat32(place + 4);
     place += 8;
     for (let at = 0; at < samples.length; at++, place += 2) {
-      const steps = view.getUint16(place);
+      const steps = (bytes[place] << 8) | bytes[place + 1];
       samples[at] = steps === MISSING ? Number.NaN : lowest + steps * step;
     }
   }
@@ -113,13 +119,15 @@ export function rowAt({ startMs, periodMs, length }: RecordedFrame, timeMs: numb
 
 function gridOf(samples: Float32Array): { lowest: number; step: number } | undefined {
   if (samples.length < STEPPED_SAMPLES_MIN) return undefined;
-  let [lowest, highest] = [Infinity, -Infinity];
+  let lowest = Infinity;
+  let highest = -Infinity;
   for (let at = 0; at < samples.length; at++) {
     if (samples[at] < lowest) lowest = samples[at];
     if (samples[at] > highest) highest = samples[at];
   }
   const step = Math.fround((highest - lowest) / STEPS_MAX);
-  let [changes, fine] = [0, 0];
+  let changes = 0;
+  let fine = 0;
   for (let at = 1; at < samples.length; at++) {
     const change = Math.abs(samples[at] - samples[at - 1]);
     if (change > 0) changes++;

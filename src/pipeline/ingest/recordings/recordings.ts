@@ -187,8 +187,12 @@ export class Recordings {
       this.drop(chunk);
   }
 
+  /** Those that have just had a frame go first, since they have the longest until their next. */
   saveAhead(): Generator<void> {
-    return this.#saved.saveAhead([...this.#chunks.keys()], this.#chunks);
+    const names = this.all()
+      .sort((a, b) => b.atMs - a.atMs)
+      .map(({ name }) => name);
+    return this.#saved.saveAhead(names, this.#chunks);
   }
 
   save(): void {
