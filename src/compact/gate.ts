@@ -17,6 +17,7 @@ import { spendingOf } from './costs.ts';
 import { byDevice } from './fleet.ts';
 import { guardsAsAsked } from './guard.ts';
 import { whyGuardsBetter, withNovelty } from './guard-gate.ts';
+import { classesCutShort } from './cut-short.ts';
 import { absorbGuesses } from './guesses.ts';
 import { locateFeatures, type Metrics, metricsOf, type ValidationSet, validationSetOf } from './metrics.ts';
 import { absorbPartial, isAllPartial } from './partial.ts';
@@ -74,7 +75,6 @@ const FEATURE_CHANGE_GAIN = 0.003;
 /** A gain must also exceed what this many examples, answered by luck, would make. */
 const LUCKY_EXAMPLES = 3;
 const LEANER_SHARE = 0.6;
-const UNTESTED_GROWTH = 0.1;
 
 /** Whether a release is due whatever it would gain. `classCounts` are the examples taught of each class. */
 export function needsRelease(
@@ -144,9 +144,8 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
     };
   }
 
-  const untested = classes.filter(({ label }) => unvalidated.includes(label));
-  const reason =
-    due ?? whyBetter(candidate, incumbent, job.budget) ?? whyBetterTaught(candidate, incumbent, untested, job);
+  const cutShort = classesCutShort(classes, job.unreleasedFrom).filter((label) => unvalidated.includes(label));
+  const reason = due ?? whyBetter(candidate, incumbent, job.budget) ?? whyBetterTaught(candidate, incumbent, cutShort);
   const release = reason ? candidate.model : null;
   const calibration = isNovelty ? undefined : calibrateLearner(given.learner, job.heldOut, fitted);
   const score = scoreOf(candidate);
@@ -195,19 +194,9 @@ function whyBetter(candidate: Evaluated, incumbent: Evaluated | undefined, budge
 }
 
 /** Any model fits the first few examples of a class, so where none are held out, no score shows that it needs the rest. */
-function whyBetterTaught(
-  candidate: Evaluated,
-  incumbent: Evaluated | undefined,
-  untested: ClassSample[],
-  { unreleasedFrom = Infinity }: Job,
-): string | undefined {
-  if (!incumbent || candidate.recall < incumbent.recall) return undefined;
-  const grown = untested.filter(({ examples }) => {
-    const ids = examples.filter(({ isCopy }) => !isCopy).map(({ id }) => id);
-    const added = ids.filter((id) => id >= unreleasedFrom).length;
-    return added > 0 && added >= UNTESTED_GROWTH * (ids.length - added);
-  });
-  return grown.length > 0 ? `more examples of ${grown.map(({ label }) => label).join(', ')}` : undefined;
+function whyBetterTaught(candidate: Evaluated, incumbent: Evaluated | undefined, cutShort: string[]): string | undefined {
+  const isNoWorse = incumbent && candidate.recall >= incumbent.recall;
+  return isNoWorse && cutShort.length > 0 ? `more examples of ${cutShort.join(', ')}` : undefined;
 }
 
 /**

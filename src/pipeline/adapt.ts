@@ -75,9 +75,7 @@ export function differs(before: TaskPlan, plan: TaskPlan): boolean {
 /** What the limits of `plan` have no room for, of all that a task holds under its old one. */
 export function lossesUnder(plan: TaskPlan, { plan: before, learner, ingest }: Task): string[] {
   const { examplesPerClass } = blankLearnerFor(plan).reservoir;
-  const surplus = sum(learner.reservoir.classes, ({ examples }) =>
-    Math.max(0, examples.length - examplesPerClass),
-  );
+  const surplus = sum(learner.reservoir.classes, ({ examples }) => Math.max(0, examples.length - examplesPerClass));
   const [kept, limits] = [ingest.recordings.status, retentionOf(plan)];
   const waiting = Math.min(ingest.counters.kept, waitingWindowsMaxOf(before));
   const losesWaiting = waiting > waitingWindowsMaxOf(plan) || (waiting > 0 && waitingMsOf(plan) < waitingMsOf(before));

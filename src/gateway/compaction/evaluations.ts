@@ -72,7 +72,10 @@ export function runEvaluations(
 }
 
 /** Where all has been evaluated there is no need to look ten times a second. It ends when there may be news. */
-function restOf({ task: { manager, trainer }, batches$, outputs$ }: ServedTask, clock: SchedulerLike): Observable<unknown> {
+function restOf(
+  { task: { manager, trainer }, batches$, outputs$ }: ServedTask,
+  clock: SchedulerLike,
+): Observable<unknown> {
   if (manager.plan.profiles.some((profile) => unevaluated(manager, profile) > 0) || wearersBehind(manager).length > 0)
     return EMPTY;
   const { progress } = trainer;

@@ -1,5 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { BehaviorSubject, catchError, EMPTY, filter, firstValueFrom, type Observable, type OperatorFunction, Subject } from 'rxjs';
+import {
+  BehaviorSubject,
+  catchError,
+  EMPTY,
+  filter,
+  firstValueFrom,
+  type Observable,
+  type OperatorFunction,
+  Subject,
+} from 'rxjs';
 import type { Entry, LogEvent } from '../../pipeline/entries.ts';
 import { explainDamage } from '../../store/failures.ts';
 import type { Logged } from '../../store/log.ts';

@@ -54,9 +54,15 @@ export function trackWanted(ingest: Ingest, clock: TimestampProvider): () => Pro
 }
 
 /** Keeps that list retained. */
-export function askForLabels(current: () => Promise<WantedMessage>, address: TaskAddress, link: Link): Observable<never> {
+export function askForLabels(
+  current: () => Promise<WantedMessage>,
+  address: TaskAddress,
+  link: Link,
+): Observable<never> {
   return link.connected$.pipe(
-    switchMap(() => timer(0, POLL_MS).pipe(exhaustMap(current), distinctUntilChanged<WantedMessage>(isDeepStrictEqual))),
+    switchMap(() =>
+      timer(0, POLL_MS).pipe(exhaustMap(current), distinctUntilChanged<WantedMessage>(isDeepStrictEqual)),
+    ),
     concatMap((message) => link.retain(topicOf(address, 'wanted'), encode(message, 'json'))),
     ignoreElements(),
   );

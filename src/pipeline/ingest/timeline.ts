@@ -1,5 +1,6 @@
 import type { Frame, Label, Vector } from '../../protocol/parse.ts';
 import { BRIDGED_SHARE_OF_WINDOW } from '../../signal/windows.ts';
+import { contradicts, type Filled, noteFilled } from './filled.ts';
 
 /** Where a device's messages lie on its clock. It absorbs jitter, waits for stragglers, and notices gaps and reboots. */
 export interface Timeline {
@@ -18,6 +19,7 @@ export interface Timeline {
   held: Held[];
   /** Recent gaps that were filled by interpolation. */
   bridged: { fromMs: number; toMs: number }[];
+  filled?: Filled[];
 }
 
 interface Held {
@@ -76,7 +78,7 @@ export const CALENDAR_FROM_MS = 1e12;
 const RATE_CHANGE_MAX = 0.1;
 
 export function createTimeline(clock: number): Timeline {
-  return { clock, boot: null, endMs: null, rate: 0, frameSeq: null, lastSeq: null, held: [], bridged: [] };
+  return { clock, boot: null, endMs: null, rate: 0, frameSeq: null, lastSeq: null, held: [], bridged: [], filled: [] };
 }
 
 /** Takes a message, and gives everything that now has its place, in order. */
@@ -128,8 +130,16 @@ function releaseHeld(timeline: Timeline, moment: Moment, mustRelease = (): boole
   return placed;
 }
 
-function placeFrame(timeline: Timeline, { frame, atMs }: Held, { windowMs, atMs: nowMs }: Moment): PlacedFrame {
-  const { startMs, endMs, joins } = spanOf(timeline, frame, atMs, BRIDGED_SHARE_OF_WINDOW * windowMs);
+function placeFrame(timeline: Timeline, held: Held, moment: Moment): PlacedFrame {
+  const { frame, atMs } = held;
+  const { startMs, endMs, joins } = spanOf(timeline, frame, atMs, BRIDGED_SHARE_OF_WINDOW * moment.windowMs);
+  const filling = { fromMs: startMs, toMs: endMs, label: frame.label ?? null };
+  timeline.filled ??= [];
+  if (contradicts(timeline.filled, filling, jitterMs(frame))) {
+    Object.assign(timeline, { clock: moment.freshClock, endMs: null, bridged: [], filled: [] });
+    return placeFrame(timeline, held, moment);
+  }
+  noteFilled(timeline.filled, filling, 2 * BACKWARD_JUMP_MAX_MS);
   const sameRate = Math.abs(frame.rate / timeline.rate - 1) <= RATE_CHANGE_MAX;
   const joinsMs = joins && sameRate ? timeline.endMs : null;
   if (joinsMs === null) timeline.rate = frame.rate;
@@ -140,7 +150,7 @@ function placeFrame(timeline: Timeline, { frame, atMs }: Held, { windowMs, atMs:
   timeline.lastT = frame.t;
   timeline.frameSeq = timeline.lastSeq = frame.seq ?? null;
   const periodMs = (endMs - startMs) / frame.length;
-  return { type: 'frame', clock: timeline.clock, frame, startMs, periodMs, joinsMs, heldMs: Math.max(0, nowMs - atMs) };
+  return { type: 'frame', clock: timeline.clock, frame, startMs, periodMs, joinsMs, heldMs: Math.max(0, moment.atMs - atMs) };
 }
 
 /** The span that a frame's samples fill, and whether it carries on from the frame before. */

@@ -41,9 +41,13 @@ export default async function () {
         [TASK.name, ...cellsOf(task)],
       ],
     );
-    checkTarget(`times the relay’s 99th percentile, ${devices} devices`, ratios(column(task, 'p99'), column(relay, 'p99')), {
-      atMost: TIMES_THE_RELAY_MAX[devices] ?? 5,
-    });
+    checkTarget(
+      `times the relay’s 99th percentile, ${devices} devices`,
+      ratios(column(task, 'p99'), column(relay, 'p99')),
+      {
+        atMost: TIMES_THE_RELAY_MAX[devices] ?? 5,
+      },
+    );
     console.log();
   }
 }

@@ -26,7 +26,15 @@ export default async function () {
     few: () => measureRate(TASK, devices / 10),
   });
   printTable(
-    ['Flat out', 'Devices', 'Frames a second', 'µs a frame, main thread', 'All threads', 'Resident MB', 'Without mapped files'],
+    [
+      'Flat out',
+      'Devices',
+      'Frames a second',
+      'µs a frame, main thread',
+      'All threads',
+      'Resident MB',
+      'Without mapped files',
+    ],
     [
       [RELAY.name, devices, ...cellsOf(relay)],
       [TASK.name, devices, ...cellsOf(many)],

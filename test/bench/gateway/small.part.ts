@@ -8,8 +8,8 @@ import { cellsOf, column, frameOf, ROUNDS, secondsOr, withGateway } from './setu
 
 const DEVICES = 20;
 const TEACHING_FRAMES = 60;
-/** Longer than the last compaction, the compactor's wait for another, and a checkpoint. */
-const SETTLING_SECONDS = { streaming: 45, silent: 35 };
+/** Longer than the last compaction, the compactor’s wait for another, the collection that follows, and a checkpoint. */
+const SETTLING_SECONDS = { streaming: 75, silent: 35 };
 
 async function measureCosts(gateway, work: Promise<unknown>) {
   const [startMs, cpuMs, bytes] = [performance.now(), gateway.cpuMs().all, gateway.writtenBytes()];
@@ -33,7 +33,9 @@ export default function () {
     );
     await fleet.burst(TEACHING_FRAMES);
     await fleet.pace(SETTLING_SECONDS.streaming, 0);
-    const { streaming } = await interleave(ROUNDS, { streaming: () => measureCosts(gateway, fleet.pace(secondsOr(30), 0)) });
+    const { streaming } = await interleave(ROUNDS, {
+      streaming: () => measureCosts(gateway, fleet.pace(secondsOr(30), 0)),
+    });
     await sleep(1000 * SETTLING_SECONDS.silent);
     const silent = [await measureCosts(gateway, sleep(1000 * secondsOr(20)))];
     fleet.close();

@@ -48,5 +48,10 @@ export default async function compareBanks(): Promise<void> {
 }
 
 export function timeOf(seconds: number[]): string {
-  return seconds[0] < 0.01 ? spread(seconds.map((each) => 1e6 * each), ' µs') : spread(seconds, ' s');
+  return seconds[0] < 0.01
+    ? spread(
+        seconds.map((each) => 1e6 * each),
+        ' µs',
+      )
+    : spread(seconds, ' s');
 }

@@ -5,8 +5,8 @@ import type { Learner } from '../../../src/learn/learner.ts';
 import { normals } from '../../kernel/fixtures.ts';
 import { numbered } from '../paper/data.ts';
 import { checkTarget, printTable } from '../report.ts';
-import { bankOf, bankTrial, timeOf } from './bank.ts';
 import { cpuSeconds, interleave, ratios, spread, type Trial } from '../rounds.ts';
+import { bankOf, bankTrial, timeOf } from './bank.ts';
 
 const [FEATURES, CLASSES, EXAMPLES] = [236, 6, 6000];
 const BUDGET = { features: 16, maxBytes: 16_384 };

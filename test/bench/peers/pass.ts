@@ -3,8 +3,8 @@ import { createLearner } from '../../../src/learn/create.ts';
 import type { Example } from '../../../src/learn/learner.ts';
 import { loadHar, type Split, unseenSubjects } from '../paper/data.ts';
 import { checkTarget, findData, mean, printTable } from '../report.ts';
-import { type Peer, riverOn, wabbitOn } from './python.ts';
 import { cpuSeconds, interleave, ratios, spread } from '../rounds.ts';
+import { type Peer, riverOn, wabbitOn } from './python.ts';
 
 const ROUNDS = 7;
 /** One pass of River takes as long as all other rounds together. */
@@ -53,7 +53,9 @@ export default async function comparePasses(scratch: string): Promise<void> {
   );
   checkTarget('% right on unseen subjects', accuracies.whittle, { atLeast: 95.5 });
   if (seconds.logistic)
-    checkTarget('times Vowpal Wabbit at its best accuracy', ratios(seconds.logistic, seconds.whittle), { atLeast: 1.5 });
+    checkTarget('times Vowpal Wabbit at its best accuracy', ratios(seconds.logistic, seconds.whittle), {
+      atLeast: 1.5,
+    });
   if (slow) checkTarget('times River', ratios(slow.river, slow.whittle), { atLeast: 50 });
 }
 

@@ -9,8 +9,8 @@ import { DESCENT, largestGap, normals, randomParameters } from '../../kernel/fix
 import { Twin } from '../../kernel/twin.ts';
 import { findProgram } from '../../support/needs.ts';
 import { checkTarget, printTable } from '../report.ts';
-import { wabbitOn } from './python.ts';
 import { cpuSeconds, interleave, ratios, spread, type Trial } from '../rounds.ts';
+import { wabbitOn } from './python.ts';
 
 const DIMENSIONS = { featureCount: 561, classCount: 6, rank: 5, prototypesPerClass: 1, metric: 'class' } as const;
 const RATES = { ...DESCENT, sparsity: 0.0005 };

@@ -2,8 +2,8 @@
 import { BODY_SIGNAL } from '../../../simulator/recording.ts';
 import { compact, createLearner, featureNames, restoreLearner } from '../../../src/index.ts';
 import { loadModel } from '../../../src/model/model.ts';
-import { cpuSeconds } from '../rounds.ts';
 import { checkTarget, mean, printTable } from '../report.ts';
+import { cpuSeconds } from '../rounds.ts';
 import { allSets, examplesIn, inScratchFolder, meanRecall, SEEDS } from './data.ts';
 
 /** The default, at which these sets fit whole, and one at which the stream is many times longer than the memory. */
