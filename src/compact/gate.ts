@@ -14,10 +14,10 @@ import { calibrateLearner } from './calibration.ts';
 import { type AnyCompactor, CandidateBuilder } from './candidates.ts';
 import type { Candidate, Order } from './compactor.ts';
 import { spendingOf } from './costs.ts';
+import { classesCutShort } from './cut-short.ts';
 import { byDevice } from './fleet.ts';
 import { guardsAsAsked } from './guard.ts';
 import { whyGuardsBetter, withNovelty } from './guard-gate.ts';
-import { classesCutShort } from './cut-short.ts';
 import { absorbGuesses } from './guesses.ts';
 import { locateFeatures, type Metrics, metricsOf, type ValidationSet, validationSetOf } from './metrics.ts';
 import { absorbPartial, isAllPartial } from './partial.ts';
@@ -194,7 +194,11 @@ function whyBetter(candidate: Evaluated, incumbent: Evaluated | undefined, budge
 }
 
 /** Any model fits the first few examples of a class, so where none are held out, no score shows that it needs the rest. */
-function whyBetterTaught(candidate: Evaluated, incumbent: Evaluated | undefined, cutShort: string[]): string | undefined {
+function whyBetterTaught(
+  candidate: Evaluated,
+  incumbent: Evaluated | undefined,
+  cutShort: string[],
+): string | undefined {
   const isNoWorse = incumbent && candidate.recall >= incumbent.recall;
   return isNoWorse && cutShort.length > 0 ? `more examples of ${cutShort.join(', ')}` : undefined;
 }

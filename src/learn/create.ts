@@ -1,4 +1,4 @@
-import type { Learner, LearnerSnapshot } from './learner.ts';
+import type { BuiltInLearner, LearnerSnapshot } from './learner.ts';
 import { findCustomMeasures } from './mixture/distance-function.ts';
 import { OnlineLearner } from './mixture/online.ts';
 import type { Dissimilarity } from './mixture/recipes.ts';
@@ -34,10 +34,18 @@ export interface LearnerOptions extends LearnerSettings, Pick<RestoreOptions, 'f
 }
 
 /** A learner that knows nothing yet. Classes appear as their labels do. */
-export function createLearner(options: LearnerOptions & { kind: MixtureSnapshot['kind'] }): Learner<MixtureSnapshot>;
-export function createLearner(options: LearnerOptions & { kind?: 'sparse' }): Learner<SparseSnapshot>;
-export function createLearner(options: LearnerOptions): Learner;
-export function createLearner({ features, seed = 1, kind = 'sparse', fitting, ...rest }: LearnerOptions): Learner {
+export function createLearner(
+  options: LearnerOptions & { kind: MixtureSnapshot['kind'] },
+): BuiltInLearner<MixtureSnapshot>;
+export function createLearner(options: LearnerOptions & { kind?: 'sparse' }): BuiltInLearner<SparseSnapshot>;
+export function createLearner(options: LearnerOptions): BuiltInLearner;
+export function createLearner({
+  features,
+  seed = 1,
+  kind = 'sparse',
+  fitting,
+  ...rest
+}: LearnerOptions): BuiltInLearner {
   checkFeatures(features);
   if (!Number.isFinite(seed)) throw new RangeError(`seed must be a number, not ${seed}`);
   const settings = settingsFor(kind, rest);
@@ -53,7 +61,10 @@ export function upToDate(stored: LearnerSnapshot | SparseSnapshot1, given?: Lear
   return stored.kind === 'sparse' && stored.version === 1 ? upgradeSnapshot(stored, given) : stored;
 }
 
-export function restoreLearner(stored: LearnerSnapshot | SparseSnapshot1, options: RestoreOptions = {}): Learner {
+export function restoreLearner(
+  stored: LearnerSnapshot | SparseSnapshot1,
+  options: RestoreOptions = {},
+): BuiltInLearner {
   const snapshot = upToDate(stored);
   const { kind, version } = snapshot;
   const { dissimilarities, fitting = 'inline' } = options;
@@ -72,7 +83,7 @@ export function restoreLearner(stored: LearnerSnapshot | SparseSnapshot1, option
 }
 
 /** A learner of the same kind and settings that knows nothing yet. */
-export function blankLike(snapshot: LearnerSnapshot, seed: number, options: RestoreOptions): Learner {
+export function blankLike(snapshot: LearnerSnapshot, seed: number, options: RestoreOptions): BuiltInLearner {
   const blank =
     snapshot.kind === 'sparse'
       ? { ...blankSnapshot(snapshot.features, snapshot.settings, seed), fixed: snapshot.fixed }

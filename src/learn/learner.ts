@@ -32,8 +32,6 @@ export interface Learner<Snapshot extends LearnerSnapshot = LearnerSnapshot> {
   readonly classes: readonly string[];
   /** The most classes that it has room for. */
   readonly classesMax: number;
-  /** The examples that it remembers now. Unlike a snapshot's, they change as it learns. */
-  readonly reservoir: Readonly<Reservoir>;
   /** Takes one value for each feature; NaN is a missing one. Bad input throws, and changes nothing. */
   learn(vector: ArrayLike<number>, label: string, origin?: Origin): void;
   /** Changes nothing. Before the first example the label is `unknown`, with confidence 0. */
@@ -49,6 +47,12 @@ export interface Learner<Snapshot extends LearnerSnapshot = LearnerSnapshot> {
   insist?(vector: ArrayLike<number>, label: string): void;
   /** Median and relational learners predict from this mixture from now on. `classes` are the ones it was fitted to. */
   adopt?(mixture: Mixture, classes: readonly string[]): void;
+}
+
+/** One of Whittle's own. A program's own `Learner` needs no more than the interface above. */
+export interface BuiltInLearner<Snapshot extends LearnerSnapshot = LearnerSnapshot> extends Learner<Snapshot> {
+  /** The examples that it remembers now. Unlike a snapshot's, they change as it learns. */
+  readonly reservoir: Readonly<Reservoir>;
 }
 
 export const CLASSES_MAX = 255;

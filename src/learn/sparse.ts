@@ -3,12 +3,12 @@ import { AT_REST, matrixCountOf, type Pace, type Parameters, type Scaling, SLOPE
 import { Workspace } from '../kernel/workspace.ts';
 import { measureClassScaling } from './class-scaling.ts';
 import {
+  type BuiltInLearner,
   CLASSES_MAX,
   checkLabel,
   checkVector,
   createExample,
   type Example,
-  type Learner,
   type Origin,
   readVector,
 } from './learner.ts';
@@ -56,7 +56,7 @@ export function confidenceAt(margin: number): number {
  * class means and Ω is the discriminant of their running covariance. Where that fails, or the stream drifts, descent takes
  * over: sparse LGMLVQ, after Brinkrolf and Hammer, "Sparse Metric Learning in Prototype-based Classification".
  */
-export class SparseLearner implements Learner {
+export class SparseLearner implements BuiltInLearner {
   readonly features: readonly string[];
   readonly #state: State;
   readonly #workspace = new Workspace();

@@ -1,5 +1,5 @@
 import type { Releases } from '../fleet/releases.ts';
-import type { Learner } from '../learn/learner.ts';
+import type { BuiltInLearner } from '../learn/learner.ts';
 import type { Store } from '../store/store.ts';
 import type { Devices } from './ingest/devices.ts';
 import { Ingest } from './ingest/ingest.ts';
@@ -34,7 +34,7 @@ export class Task implements Models {
     });
   }
 
-  get learner(): Learner {
+  get learner(): BuiltInLearner {
     return this.trainer.learner;
   }
 

@@ -129,6 +129,21 @@ describe('frames', () => {
 });
 
 describe('labels', () => {
+  test('the first sample after a label leaves at once, and the next ones wait for a whole frame', async () => {
+    const broker = await startBroker();
+    const device = startDevice(broker);
+    device.label('wave');
+    pushRange(device, 0, 4);
+    device.label(null);
+    pushRange(device, 4, 9);
+    await device.flush();
+    expect(broker.on('samples/d').map(({ t, label }) => [t, label])).toEqual([
+      [0, 'wave'],
+      [80, undefined],
+      [100, undefined],
+    ]);
+  });
+
   test('a label covers exactly the samples pushed after it, and a span is counted along with the frames', async () => {
     const broker = await startBroker();
     const device = startDevice(broker);

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LocalLog } from '../../src/gateway/runtime/local-log.ts';
+import { RECORDING_VIEWS } from '../../src/pipeline/ingest/recordings/views.ts';
 import { Store } from '../../src/store/store.ts';
 import { scratchFolder } from '../support/command.ts';
 import { openTask } from '../support/folded-task.ts';
@@ -180,4 +181,16 @@ test('every message that is accepted is used, waits in a buffer, or is counted w
     { seed: 1, numRuns: 30 },
   );
   expect([...reasons]).toEqual(expect.arrayContaining(['label-unmatched', 'run-too-short', 'shed']));
+});
+
+test('a small step back onto frames that had another label starts a clock, so each recording keeps its own', () => {
+  const fold = open({ signal: { ...SIGNAL, window: 50, hop: 50 } });
+  for (const second of [0, 1, 2, 3, 4]) fold.frame({ t: 1e6 + 1000 * second, seq: second, label: 'before' });
+  for (const second of [5, 6, 7, 8]) fold.frame({ t: 1e6 + 1000 * (second - 3), seq: second, label: 'after' }, 1);
+  const recordings = RECORDING_VIEWS.list(fold.task.ingest, {});
+  expect(recordings.map(({ label, windows }) => [label, windows])).toEqual([
+    ['before', 5],
+    ['after', 4],
+  ]);
+  expect(fold.status().classes).toEqual({ before: 5, after: 4 });
 });

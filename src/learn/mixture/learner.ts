@@ -1,6 +1,6 @@
 import { sum } from 'd3-array';
 import type { Mixture } from '../../dissimilarity/mixture.ts';
-import { checkLabel, createExample, type Example, type Learner, type Origin, readVector } from '../learner.ts';
+import { type BuiltInLearner, checkLabel, createExample, type Example, type Origin, readVector } from '../learner.ts';
 import { offer, type Reservoir, withdraw } from '../reservoir.ts';
 import { type Classifier, createClassifier } from './classify.ts';
 import type { CustomMeasures } from './distance-function.ts';
@@ -16,7 +16,7 @@ const ARRIVALS_MIN = 1 / 8;
  * What the three learners of Kaden, Nebel and Villmann, "Adaptive dissimilarity weighting for prototype-based
  * classification", have in common: checked input, a reservoir, and prediction from a mixture.
  */
-export abstract class MixtureLearner implements Learner {
+export abstract class MixtureLearner implements BuiltInLearner {
   readonly features: readonly string[];
   readonly classesMax: number;
   protected readonly state: MixtureSnapshot;

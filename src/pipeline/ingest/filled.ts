@@ -12,7 +12,9 @@ export interface Filled {
 const FILLED_MAX = 64;
 
 export function contradicts(filled: readonly Filled[], { fromMs, toMs, label }: Filled, jitterMs: number): boolean {
-  return filled.some((each) => each.label !== label && Math.min(each.toMs, toMs) - Math.max(each.fromMs, fromMs) > jitterMs);
+  return filled.some(
+    (each) => each.label !== label && Math.min(each.toMs, toMs) - Math.max(each.fromMs, fromMs) > jitterMs,
+  );
 }
 
 /** Forgets what ended more than `keptMs` before. */

@@ -150,7 +150,15 @@ function placeFrame(timeline: Timeline, held: Held, moment: Moment): PlacedFrame
   timeline.lastT = frame.t;
   timeline.frameSeq = timeline.lastSeq = frame.seq ?? null;
   const periodMs = (endMs - startMs) / frame.length;
-  return { type: 'frame', clock: timeline.clock, frame, startMs, periodMs, joinsMs, heldMs: Math.max(0, moment.atMs - atMs) };
+  return {
+    type: 'frame',
+    clock: timeline.clock,
+    frame,
+    startMs,
+    periodMs,
+    joinsMs,
+    heldMs: Math.max(0, moment.atMs - atMs),
+  };
 }
 
 /** The span that a frame's samples fill, and whether it carries on from the frame before. */

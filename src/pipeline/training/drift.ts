@@ -10,7 +10,7 @@ import {
 import { type Extent, isOutside, measureExtent } from '../../learn/drift/extent.ts';
 import { type Arrival, examplesToRetire, type Shift } from '../../learn/drift/retire.ts';
 import { type HoldOut, withdrawExamples } from '../../learn/hold-out.ts';
-import type { Example, Learner } from '../../learn/learner.ts';
+import type { BuiltInLearner, Example } from '../../learn/learner.ts';
 import { vectorsOf } from '../../learn/reservoir.ts';
 import type { DriftStatus, StatusMessage } from '../../protocol/status.ts';
 import type { StreamTime } from '../plan.ts';
@@ -36,7 +36,7 @@ export interface Drift {
 export interface Monitored {
   readonly time: StreamTime;
   readonly drift: Drift;
-  readonly learner: Learner;
+  readonly learner: BuiltInLearner;
   readonly holdOut: HoldOut;
   readonly classCounts: ReadonlyMap<string, number>;
   readonly nextId: number;

@@ -3,7 +3,7 @@ import { sum } from 'd3-array';
 import type { FittedMixture } from '../../dissimilarity/mixture.ts';
 import { blankLike, createLearner, type LearnerSettings, restoreLearner } from '../../learn/create.ts';
 import { createHoldOut, type HoldOut, reviseHoldOut, trainOrHoldOut, withdrawExamples } from '../../learn/hold-out.ts';
-import type { Example, Learner, LearnerSnapshot } from '../../learn/learner.ts';
+import type { BuiltInLearner, Example, LearnerSnapshot } from '../../learn/learner.ts';
 import { type ClassSample, type Reservoir, recordedCount } from '../../learn/reservoir.ts';
 import { type Revision, revised } from '../../learn/revision.ts';
 import type { StateStore } from '../../store/store.ts';
@@ -26,7 +26,7 @@ const PARTIAL_LIMITS = { buffersMax: 32, examplesPerClass: 500, valuesMax: 2 ** 
 export class Trainer {
   readonly plan: TaskPlan;
   readonly time: StreamTime;
-  learner: Learner;
+  learner: BuiltInLearner;
   holdOut: HoldOut;
   readonly drift: Drift;
   readonly classCounts: Map<string, number>;
@@ -276,7 +276,7 @@ export class Trainer {
   }
 }
 
-export function blankLearnerFor({ learner, space, seed }: TaskPlan): Learner {
+export function blankLearnerFor({ learner, space, seed }: TaskPlan): BuiltInLearner {
   return createLearner({ ...learner, ...OFF_THREAD, features: space.names, seed });
 }
 
@@ -292,10 +292,10 @@ function convertReservoir(reservoir: Reservoir, convert: Convert | null): Reserv
 
 /** A learner with other settings starts from the examples that the one before had kept. */
 function retrain(
-  learner: Learner,
+  learner: BuiltInLearner,
   before: LearnerSnapshot | undefined,
   revise: Revision = ({ label }) => label,
-): Learner {
+): BuiltInLearner {
   const examples = before?.reservoir.classes.flatMap((sample) => sample.examples) ?? [];
   for (const { values, label, ...origin } of revised(examples, revise)) learner.learn(values, label, origin);
   return learner;
