@@ -7,6 +7,7 @@ import { gzipSync } from 'node:zlib';
 const KERNEL_SOURCE = 'src/kernel/assembly';
 const KERNEL_BINARY = 'src/kernel/binary.generated.ts';
 const COMMAND = 'dist/src/cli/main.js';
+const HELPER_PROGRAMS = ['dist/src/gateway/compaction/worker.js', 'dist/src/store/examiner.js'];
 const PAGES = { dashboard: 'src/dashboard', phone: 'devices/phone' };
 const PAGES_FOLDER = 'dist/web';
 const BUILD_STAMP = 'node_modules/.whittle-built';
@@ -40,11 +41,21 @@ function compileKernel() {
   writeFileSync(KERNEL_BINARY, `export const KERNEL_BASE64: string = '${readFileSync(wasm, 'base64')}';\n`);
 }
 
-function compileTypeScript() {
+async function compileTypeScript() {
   rmSync('dist', { recursive: true, force: true });
   run('tsc');
+  await bundlePrograms();
   chmodSync(COMMAND, 0o755);
   writeFileSync(BUILD_STAMP, '');
+}
+
+/** Node takes over a millisecond to load a module, and a gateway has hundreds. Dependencies stay outside. */
+async function bundlePrograms() {
+  const { build } = await import('esbuild');
+  const inPlace = { outbase: 'dist', outdir: 'dist', allowOverwrite: true };
+  const options = { ...inPlace, bundle: true, packages: 'external', platform: 'node', format: 'esm' };
+  await build({ ...options, entryPoints: [COMMAND], splitting: true, chunkNames: 'chunks/[name]-[hash]' });
+  await build({ ...options, entryPoints: HELPER_PROGRAMS });
 }
 
 /** The gateway serves these compressed, so that is how they are kept. */
@@ -78,5 +89,5 @@ const npmIsInstalling = process.env.npm_lifecycle_event === 'prepare' && existsS
 if (!npmIsInstalling && isStale('node_modules/.package-lock.json', 'package-lock.json')) install();
 if (isStale(KERNEL_BINARY, KERNEL_SOURCE)) compileKernel();
 if (!existsSync(COMMAND) || isStale(BUILD_STAMP, 'src', 'devices/js', 'simulator', 'tsconfig.json'))
-  compileTypeScript();
+  await compileTypeScript();
 if (isStale(PAGES_FOLDER, 'src', 'devices/js', ...Object.values(PAGES))) await bundlePages();

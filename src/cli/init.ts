@@ -1,5 +1,5 @@
+import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { Command } from 'commander';
 import { STARTER_CONFIG } from './init/starter.ts';
 import { systemdUnit } from './init/systemd.ts';
@@ -13,7 +13,7 @@ export const initCommand: Command = new Command('init')
   .option('--systemd', 'write nothing, and print a systemd unit that serves that file')
   .action(async (file: string, { systemd }: { systemd?: boolean }) => {
     if (systemd) {
-      const command = [process.execPath, fileURLToPath(new URL('main.js', import.meta.url))];
+      const command = [process.execPath, createRequire(import.meta.url).resolve('#command')];
       return writeOutput([systemdUnit(command, resolve(file))]);
     }
     await saveNewFiles([{ path: file, content: STARTER_CONFIG }], 'name another file');
