@@ -144,8 +144,9 @@ export function evaluateCandidate(given: Job, cache?: DistanceCache): Verdict {
     };
   }
 
-  const cutShort = classesCutShort(classes, job.unreleasedFrom).filter((label) => unvalidated.includes(label));
-  const reason = due ?? whyBetter(candidate, incumbent, job.budget) ?? whyBetterTaught(candidate, incumbent, cutShort);
+  const cutShort = unvalidated.length > 0 ? classesCutShort(classes, job.unreleasedFrom) : [];
+  const untested = cutShort.filter((label) => unvalidated.includes(label));
+  const reason = due ?? whyBetter(candidate, incumbent, job.budget) ?? whyBetterTaught(candidate, incumbent, untested);
   const release = reason ? candidate.model : null;
   const calibration = isNovelty ? undefined : calibrateLearner(given.learner, job.heldOut, fitted);
   const score = scoreOf(candidate);

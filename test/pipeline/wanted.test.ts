@@ -1,10 +1,11 @@
 import { randomLcg, randomNormal } from 'd3-random';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadModel } from '../../src/model/model.ts';
-import { WANTED_MAX, wantedLabels } from '../../src/pipeline/ingest/wanted.ts';
+import { WANTED_MAX } from '../../src/pipeline/ingest/wanted.ts';
 import { unevaluated } from '../../src/pipeline/release/candidates.ts';
 import { openTask } from '../support/folded-task.ts';
 import { blobVectors, GESTURE_SIGNAL, gestureFrames, labelsOf } from '../support/gestures.ts';
+import { wantedLabels } from '../support/wanted.ts';
 
 function open(config: object) {
   const folded = openTask(config);

@@ -20,15 +20,7 @@ const OUTLYING_SHARE = 0.2;
 /** So many windows take under a millisecond to classify. */
 const SLICE_LENGTH = 128;
 
-export function wantedLabels(ingest: Ingest, nowMs: number): WantedMessage {
-  const listing = listWanted(ingest, nowMs);
-  for (;;) {
-    const { done, value } = listing.next();
-    if (done) return value;
-  }
-}
-
-/** The same in slices, with a pause after each. The learner may change meanwhile. */
+/** Works in slices, with a pause after each. The learner may change meanwhile. */
 export function* listWanted(ingest: Ingest, nowMs: number): Generator<void, WantedMessage> {
   const candidates: (Prediction & { window: Unlabelled })[] = [];
   for (const [at, window] of sampleBacklog(ingest, nowMs).entries()) {

@@ -2,7 +2,7 @@
 import { type LearnerSettings, upToDate } from '../../learn/create.ts';
 import type { HoldOut } from '../../learn/hold-out.ts';
 import { type Example, type LearnerSnapshot, withFewerExamples } from '../../learn/learner.ts';
-import type { ClassSample } from '../../learn/reservoir.ts';
+import type { ClassSample, Reservoir } from '../../learn/reservoir.ts';
 import { Archive } from '../../store/archive.ts';
 import type { StateStore } from '../../store/store.ts';
 
@@ -66,10 +66,13 @@ export class TrainerCheckpoint {
   }
 }
 
-function samplesIn({ learner, holdOut }: TrainerState): ClassSample[] {
+/** A trainer, or its saved state. */
+type Remembering = Record<'learner' | 'holdOut', { reservoir: Reservoir }>;
+
+export function samplesIn({ learner, holdOut }: Remembering): ClassSample[] {
   return [...learner.reservoir.classes, ...holdOut.reservoir.classes];
 }
 
-function examplesIn(state: TrainerState): Example[] {
+export function examplesIn(state: Remembering): Example[] {
   return samplesIn(state).flatMap(({ examples }) => examples);
 }

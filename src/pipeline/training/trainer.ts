@@ -4,7 +4,7 @@ import type { FittedMixture } from '../../dissimilarity/mixture.ts';
 import { blankLike, createLearner, type LearnerSettings, restoreLearner } from '../../learn/create.ts';
 import { createHoldOut, type HoldOut, reviseHoldOut, trainOrHoldOut, withdrawExamples } from '../../learn/hold-out.ts';
 import type { BuiltInLearner, Example, LearnerSnapshot } from '../../learn/learner.ts';
-import { type ClassSample, type Reservoir, recordedCount } from '../../learn/reservoir.ts';
+import { type Reservoir, recordedCount } from '../../learn/reservoir.ts';
 import { type Revision, revised } from '../../learn/revision.ts';
 import type { StateStore } from '../../store/store.ts';
 import { type Convert, convertExamples } from '../conversion.ts';
@@ -12,7 +12,7 @@ import type { Labelled, NewExample } from '../ingest/join.ts';
 import { type Recorded, recordedTest } from '../ingest/recordings/relabel.ts';
 import { type StageContext, type StreamTime, type TaskPlan, windowMsOf } from '../plan.ts';
 import { countByClass, ExampleBuffers } from './buffers.ts';
-import { TrainerCheckpoint, type TrainerState } from './checkpoint.ts';
+import { examplesIn, samplesIn, TrainerCheckpoint, type TrainerState } from './checkpoint.ts';
 import { learnCopies, trimCopies } from './copies.ts';
 import { createDrift, type Drift, moveOn, startWatchingAgain, watchError } from './drift.ts';
 
@@ -107,7 +107,7 @@ export class Trainer {
   correct(chosen: (example: Example) => boolean, revise: Revision, recorded?: Recorded): Example[] {
     const withdrawn = withdrawExamples(this.learner, this.holdOut, chosen);
     if (withdrawn.length === 0 && !recorded?.counts.length) return [];
-    const remembered = [...this.#remembered(), ...withdrawn];
+    const remembered = [...examplesIn(this), ...withdrawn];
     const unrecorded = this.#recount(remembered, withdrawn, revise, recorded);
     for (const example of revised(unrecorded, revise)) trainOrHoldOut(this.learner, this.holdOut, example);
     this.outdateReleases(this.time.nowMs);
@@ -119,7 +119,7 @@ export class Trainer {
    * how many it changed.
    */
   edit(revise: Revision, recorded?: Recorded): number {
-    const [before, remembered] = [this.learner.snapshot(), this.#remembered()];
+    const [before, remembered] = [this.learner.snapshot(), examplesIn(this)];
     const changed = remembered.filter((example) => revise(example) !== example.label);
     this.#recount(remembered, changed, revise, recorded);
     this.learner = retrain(blankLike(before, this.plan.seed, OFF_THREAD), before, revise);
@@ -152,14 +152,14 @@ export class Trainer {
   }
 
   remembers(device: string): boolean {
-    return this.#remembered().some((example) => example.device === device);
+    return examplesIn(this).some((example) => example.device === device);
   }
 
   /** Held-out ones too, and no copies. */
   get rememberedCount(): number {
     if (this.#counted?.progress !== this.progress) {
       let count = 0;
-      for (const { examples } of this.#samples()) for (const { isCopy } of examples) if (!isCopy) count++;
+      for (const { examples } of samplesIn(this)) for (const { isCopy } of examples) if (!isCopy) count++;
       this.#counted = { progress: this.progress, count };
     }
     return this.#counted.count;
@@ -239,14 +239,6 @@ export class Trainer {
       editedAt,
       isEmptied,
     };
-  }
-
-  #samples(): ClassSample[] {
-    return [...this.learner.reservoir.classes, ...this.holdOut.reservoir.classes];
-  }
-
-  #remembered(): Example[] {
-    return this.#samples().flatMap(({ examples }) => examples);
   }
 
   #count(label: string, change: number): void {

@@ -3,9 +3,10 @@
 import { randomLcg } from 'd3-random';
 import { loadHapt } from '../../../simulator/hapt.ts';
 import { loadModel } from '../../../src/model/model.ts';
-import { WANTED_MAX, wantedLabels } from '../../../src/pipeline/ingest/wanted.ts';
+import { WANTED_MAX } from '../../../src/pipeline/ingest/wanted.ts';
 import { BODY_SPACE, featuresOf } from '../../support/body.ts';
 import { openTask } from '../../support/folded-task.ts';
+import { wantedLabels } from '../../support/wanted.ts';
 import { checkTarget, findData, mean, printTable } from '../report.ts';
 
 /** The curves are flat around the goal, so half a point of noise in their means can double the labels needed. */
